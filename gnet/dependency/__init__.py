@@ -1,0 +1,1 @@
+"""Dependency networks, their Gibbs sampler and edge ranking, and association networks."""

@@ -1,0 +1,71 @@
+"""Which samples have which genes knocked out."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.errors import InputError, listing
+from gnet.inputs.design import Design
+from gnet.inputs.names import as_names, match_genes
+
+
+def samples_by_gene(knockouts: Any, design: Design) -> tuple[dict[int, Array], tuple[str, ...]]:
+    """From {sample: gene or genes} to each knocked-out variable's sample numbers."""
+    if knockouts is None:
+        return {}, ()
+    if not hasattr(knockouts, "items"):
+        raise InputError("knockouts must map each sample to its knocked-out gene or genes.")
+    pairs = [
+        (sample, gene)
+        for sample, genes in knockouts.items()
+        for gene in as_names(genes)
+        if not pd.isna(gene) and gene != ""
+    ]
+    if not pairs:
+        return {}, ()
+    samples, genes = (pd.Index(side) for side in zip(*pairs, strict=True))
+    if not design.samples.is_unique:
+        raise InputError("knockouts needs unique sample names. Rename the repeated ones.")
+    rows = design.samples.astype(str).get_indexer(samples.astype(str))
+    if (rows < 0).all():
+        raise InputError(
+            f"No sample of knockouts ({listing(samples, 3)}) is in the data "
+            f"({listing(design.samples, 3)}). It maps each sample's name to its gene."
+        )
+    notes = match_genes(genes, design.all_names, design.samples, "knocked-out genes")[1]
+    if (rows < 0).any():
+        notes += (f"Samples of knockouts that are not in the data: {listing(samples[rows < 0])}.",)
+    found = defaultdict(list)
+    for row, variable in zip(rows.tolist(), design.names.get_indexer(genes).tolist(), strict=True):
+        if row >= 0 and variable >= 0:
+            found[variable].append(row)
+    for variable, own in found.items():
+        if design.effective_samples - len(own) < 4:
+            raise InputError(
+                f"'{design.names[variable]}' is knocked out in nearly every sample, so nothing is "
+                "left to learn its regulators from. Add samples, or leave the gene out."
+            )
+    return {variable: np.unique(found[variable]) for variable in sorted(found)}, notes
+
+
+@dataclass(frozen=True)
+class KnockoutResponse:
+    """How far each gene moves when another is knocked out, as a z-score."""
+
+    row_of: Array  # for each variable its row of `z`, or -1
+    z: Array  # knocked-out genes x variables
+
+    @classmethod
+    def of(cls, design: Design, knockouts: dict[int, Array]) -> "KnockoutResponse":
+        count = len(design.names)
+        row_of = np.full(count, -1)
+        row_of[list(knockouts)] = np.arange(len(knockouts))
+        return cls(row_of, np.zeros((len(knockouts), count)))
+
+    def at(self, source: Array, target: Array) -> Array:
+        """NaN where the source was never knocked out."""
+        return np.where(self.row_of[source] >= 0, self.z[self.row_of[source], target], np.nan)

@@ -1,0 +1,191 @@
+"""Learns a dependency network: one Bayesian regression for each variable."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from gnet import products
+from gnet._types import Array, FilePath
+from gnet.dependency.job import Job
+from gnet.dependency.knockouts import samples_by_gene
+from gnet.dependency.regressions import Regressions
+from gnet.dependency.result import DependencyNetwork
+from gnet.errors import InputError, counted
+from gnet.inputs.covariates import covariate_table
+from gnet.inputs.design import Design
+from gnet.inputs.joining import join
+from gnet.inputs.names import checked_weights, match_genes
+from gnet.inputs.prepare import Preparation, prepare, working_bytes
+from gnet.network.evaluation import as_network
+from gnet.result import announce
+from gnet.running.batches import Execution, ranges, run_batches
+from gnet.running.blas import one_blas_thread
+from gnet.running.resources import require_memory, thread_count
+from gnet.selection.refitting import fitted_data
+from gnet.selection.settings import SearchSettings, network_effort
+
+if TYPE_CHECKING:
+    from gnet.selection.fit import Fit
+
+KEPT_PAIRS = 2_000_000  # a network with no more keeps every regulator of every target
+LEAST_KEPT = 100
+LISTED_EDGE_WEIGHT = 10.0  # of prior edges that come without weights
+SMALLER = "Use regulators=, targets= or top_variable= to make it smaller, or raise memory=."
+
+
+@one_blas_thread()
+def dependency_network(
+    X: Any,
+    regulators: Any = None,
+    targets: Any = None,
+    covariates: Any = None,
+    knockouts: Any = None,
+    *,
+    prior_edges: Any = None,
+    prior_weights: Any = None,
+    candidates: Any = None,
+    max_size: int | None = None,
+    prior: str = "sparse",
+    window: float | None = None,
+    max_models: int | None = None,
+    stage1: int | None = None,
+    stage2: int | None = None,
+    restarts: int | None = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    memory: Any = None,
+    client: Any = None,
+    checkpoint: FilePath | None = None,
+) -> DependencyNetwork:
+    """Regress every variable on the others with BMSS: linear, logistic or multinomial by its type.
+
+    Args:
+        regulators: The only genes that may predict others. By default all.
+        targets: The only genes to predict. By default all.
+        knockouts: {sample: gene or genes}. A gene's own knockouts are left out of its regression,
+            and give direction and strength to its edges.
+        prior_edges: A table or file of source, target and relative prior odds, from motifs or
+            ChIP. Other pairs have 1, and 0 forbids an edge. Without odds, listed edges have 10.
+        candidates: More variables, such as an outcome. They are never transformed.
+        memory: A budget such as "4GB". A job that cannot fit is refused before it starts.
+        client: A `distributed.Client` to run on, in place of threads.
+        checkpoint: A file in which finished work is kept. Run again to resume.
+
+    The other arguments are those of `bmss`. `max_size` is at most 20 by default.
+    """
+    settings = SearchSettings("bmss", prior, max_size, window, max_models, stage1, stage2, restarts)
+    execution = Execution(threads, progress, client, checkpoint, memory)
+    joined = join(X, covariates=covariates, candidates=candidates)
+    table, lists = joined.table, {}
+    for role, names in {"regulators": regulators, "targets": targets}.items():
+        if names is not None:
+            lists[role], notes = match_genes(names, table.names, table.samples, role)
+            table = table.noting(*notes)
+    how = Preparation(transform, top_variable, seed, [name for found in lists.values() for name in found])
+    require_memory(working_bytes(table, how), memory, "This network", SMALLER)
+    design = prepare(table, covariate_table(joined.sheets.get("covariates")), how)
+    roles = [_variables(design, lists.get(role), role) for role in ("regulators", "targets")]
+    if len(np.union1d(*roles)) < 2:
+        raise InputError(f"A network needs at least two usable genes. {' '.join(design.notes)}")
+    knocked, notes = samples_by_gene(knockouts, design)
+    favoured, said = _prior_edges(prior_edges, design, roles[0])
+    effort = network_effort(settings, design.effective_samples, len(roles[0]) - np.isin(roles[1], roles[0]).all())
+    kept = min(len(roles[0]), max(LEAST_KEPT, KEPT_PAIRS // len(roles[1])))
+    job = Job(design, *roles, settings, effort, knocked, favoured, _prior_weights(prior_weights, design, roles[0]), kept)
+    job = _fitted_to_memory(job, execution, working_bytes(table, how))
+    if client is None:
+        job.shared(execution)
+    batches = ranges(len(job.targets), _batch_size(job))
+    identity = (design, *roles, settings, vars(effort), knocked, favoured, job.prior_weights)
+    regressions = Regressions.joined(run_batches(job, batches, execution, "Genes", identity))
+    if effort.max_size < len(roles[0]) - 1 and (binding := int(regressions.binding.sum())):
+        notes += (
+            f"max_size={effort.max_size} is binding for {counted(binding, 'target')}. A larger "
+            "one may find more regulators.",
+        )
+    network = DependencyNetwork(
+        design, *roles, regressions, knocked, replace(settings, max_size=effort.max_size), design.notes + notes + said
+    )
+    announce(network.notes)
+    return network
+
+
+def _variables(design: Design, names: pd.Index | None, role: str) -> Array:
+    chosen = np.arange(len(design.names)) if names is None else np.flatnonzero(design.names.isin(names))
+    if not len(chosen):
+        raise InputError(f"All the {role} were left out. {' '.join(design.notes)}")
+    return chosen
+
+
+def _prior_weights(weights: Any, design: Design, regulators: Array) -> Array | None:
+    if weights is None:
+        return None
+    series = checked_weights(weights, design.all_names, design.samples)[0]
+    return series.reindex(design.names[regulators], fill_value=1.0).to_numpy(float)
+
+
+def _prior_edges(
+    given: Any, design: Design, regulators: Array
+) -> tuple[dict[int, tuple[Array, Array]], tuple[str, ...]]:
+    if given is None:
+        return {}, ()
+    network = as_network(given)
+    edges = network.edges
+    if not edges["weight"].between(0, 1e9).all():
+        raise InputError("The weights of prior_edges are prior odds: numbers from 0 to 1e9.")
+    if (edges["weight"] == 1).all():
+        edges = edges.assign(weight=LISTED_EDGE_WEIGHT)
+    notes = match_genes(network.nodes.index, design.all_names, design.samples, "genes of prior_edges")[1]
+    back = edges[~edges["directed"]].rename(columns={"source": "target", "target": "source"})
+    arcs = pd.concat([edges, back])
+    arcs = arcs.assign(
+        source=design.names[regulators].get_indexer(arcs["source"]),
+        target=design.names.get_indexer(arcs["target"]),
+    )
+    odds = arcs[(arcs["source"] >= 0) & (arcs["target"] >= 0)].groupby(["target", "source"])["weight"].max()
+    return {
+        int(own.index[0][0]): (own.index.get_level_values(1).to_numpy(), own.to_numpy(float))
+        for _, own in odds.groupby(level=0)
+    }, notes
+
+
+def _batch_size(job: Job) -> int:
+    """Enough to spread a batch's overhead, and few enough to share out and checkpoint."""
+    return int(np.clip(len(job.targets) // 32, 1, 32))
+
+
+def _fitted_to_memory(job: Job, execution: Execution, data_bytes: float) -> Job:
+    """Refuse a job that cannot fit, and give the stored cross-products what is spare."""
+    design, effort = job.design, job.effort
+    if design.stored is None and any(target in design.discrete for target in job.targets.tolist()):
+        data_bytes += 28 * len(design.names) * len(design.samples)
+        require_memory(data_bytes, execution.memory, "A network of sparse discrete data", SMALLER)
+        design = design.dense()
+    models = min(effort.max_models, 1000) * (4 * effort.max_size + 8)
+    results = 2 * len(job.targets) * (12 * job.kept + models)
+    a_thread = 8 * len(job.regulators) * (effort.max_size + 300) + 450 * effort.max_models + 2e7
+    whole_table = 2 * 8 * len(design.names) ** 2 if design.stored is None else 0
+    needed = data_bytes + results + a_thread * thread_count(execution.threads) + whole_table
+    spare = require_memory(needed, execution.memory, "This network", SMALLER)
+    return replace(job, design=design, table_bytes=min(spare, products.MAX_TABLE_BYTES))
+
+
+def network_of_fit(fit: "Fit", genes: Any, **options: Any) -> DependencyNetwork:
+    outcome, design = fit.average.outcome, fit.average.design
+    if outcome.family == "cox":
+        raise InputError("A censored time cannot be a node. Use dependency_network(X[genes]).")
+    if genes is None:
+        listed = [name for names in fit.models["predictors"] for name in names]
+        genes = list(dict.fromkeys([*fit.selected, *listed]))
+    if not len(genes):
+        raise InputError("The fit's models hold no gene, so there is no network to learn.")
+    data = fitted_data(fit.average, genes)
+    data[outcome.name] = outcome.labels()
+    covariates = None if design.covariates is None else design.covariates.frame()
+    defaults = {"covariates": covariates, "transform": "none", "seed": design.seed}
+    return dependency_network(data, **defaults | options)

@@ -1,0 +1,136 @@
+"""The result of `dependency_network`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.dependency.edges import arcs, edges_at
+from gnet.dependency.knockouts import KnockoutResponse
+from gnet.dependency.regressions import Regressions
+from gnet.errors import InputError, fraction, whole
+from gnet.inputs.design import Design
+from gnet.network.network import Network, why_empty
+from gnet.result import Result
+from gnet.running.batches import Execution
+from gnet.running.blas import one_blas_thread
+from gnet.selection.settings import SearchSettings
+from gnet.summary import Summary
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DependencyNetwork(Result):
+    """Each variable's regressions on the others. It holds the prepared data too."""
+
+    design: Design
+    regulators: Array  # variables of the design
+    targets: Array
+    regressions: Regressions
+    knockouts: dict[int, Array]
+    settings: SearchSettings
+    notes: tuple[str, ...]
+
+    @cached_property
+    def knockout_response(self) -> KnockoutResponse:
+        return KnockoutResponse.of(self.design, self.knockouts)
+
+    @one_blas_thread()
+    def network(self, fdr: float = 0.05, *, outcome: Any = None) -> Network:
+        """The edges at a Bayesian false discovery rate; weight is an edge's posterior probability.
+
+        An edge is directed where the regulator list or the knockouts give a direction. With
+        `outcome`, a variable of the network, the nodes gain their inclusion in its regression.
+        """
+        source, target, columns = edges_at(self, fraction("fdr", fdr))
+        notes = self.notes[len(self.design.notes) :] + (why_empty(self.design),) * (not len(source))
+        parameters = {"fdr": fdr, "prior": self.settings.prior} | self.settings.given()
+        del parameters["method"]
+        found = Network.of(self.design, source, target, columns, "dependency_network", parameters, notes)
+        return found if outcome is None else found.annotate(inclusion=self.inclusion(outcome))
+
+    def _row_of(self, target: Any) -> int:
+        rows = np.flatnonzero(self.targets == self.design.locate(target, "target"))
+        if not len(rows):
+            raise InputError(f"'{target}' is not among the targets. Add it to targets=.")
+        return int(rows[0])
+
+    def inclusion(self, target: Any) -> pd.Series:
+        """Every gene's probability of being in this target's regression; 0 if it was not kept."""
+        row, values = self._row_of(target), np.zeros(len(self.design.all_names))
+        kept = self.regulators[self.regressions.regulator[row]]
+        values[self.design.places[kept]] = self.regressions.inclusion[row]
+        return pd.Series(values, self.design.all_names, name="inclusion")
+
+    def models(self, target: Any) -> pd.DataFrame:
+        """The target's kept regressions, best first: predictors and weight."""
+        found, names = self.regressions, self.design.names[self.regulators]
+        rows = found.model_rows()[self._row_of(target)]
+        predictors = [tuple(names[members[members >= 0]]) for members in found.members[rows]]
+        return pd.DataFrame({"predictors": predictors, "weight": found.model_weight[rows]})
+
+    def ranking(self, top: int | None = None) -> pd.DataFrame:
+        """Directed edges, best first: source, target, score and sign.
+
+        The score orders the edges and is not a probability; for those, use `network`.
+        """
+        source, target, score, effect = arcs(self, 0)
+        order = np.argsort(-score, kind="stable")[: None if top is None else whole("top", top, 0)]
+        names = self.design.names
+        return pd.DataFrame(
+            {
+                "source": names.take(source[order]),
+                "target": names.take(target[order]),
+                "score": score[order],
+                "sign": np.where(effect[order] < 0, -1, 1),
+            }
+        )
+
+    @one_blas_thread()
+    def sample(
+        self,
+        draws: int = 250,
+        *,
+        given: Any = None,
+        burn_in: int | None = None,
+        thin: int | None = None,
+        chains: int | None = None,
+        sweeps: int = 10,
+        seed: int = 0,
+        threads: int | None = None,
+        progress: bool | None = None,
+    ) -> pd.DataFrame:
+        """Simulate samples by ordered Gibbs sampling, in the data's units and levels.
+
+        By default each draw is `sweeps` sweeps from a measured sample. Raises `DivergenceError`
+        if the values leave the range of the data.
+
+        Args:
+            given: {variable: value} to hold fixed.
+            burn_in, thin, chains: Any of these asks for the paper's long chain: by default 2,500,
+                100 and 1. Its `attrs` then hold `r_hat` and `effective_sample_size` by variable.
+        """
+        from gnet.dependency.sampling import Schedule, sample
+
+        schedule = Schedule.of(draws, burn_in, thin, chains, sweeps)
+        return sample(self, schedule, given, whole("seed", seed, 0), Execution(threads, progress))
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw `network()`; see `gnet.plot.network`."""
+        return self.network().plot(ax, **options)
+
+    def tables(self) -> dict[str, Any]:
+        return self.network().tables() | {"ranking": self.ranking()}
+
+    def summary(self) -> Summary:
+        network, design = self.network(), self.design
+        facts = {
+            "Data": f"{len(design.samples):,} samples, {len(design.all_names):,} variables",
+            "Regressions": f"{len(self.targets):,} targets on {len(self.regulators):,} regulators",
+            "Prior": f"{self.settings.prior}, max_size {self.settings.max_size}",
+            "Edges": f"{len(network.edges):,} at a false discovery rate of 0.05",
+        }
+        tables = {"Most probable edges": network.edges.head(10)}
+        return Summary.of("Dependency network", facts, tables, network.notes)

@@ -1,0 +1,1 @@
+"""Files and containers become one validated, labelled table, and that a design for the kernels."""

@@ -1,0 +1,72 @@
+"""Raw counts: sequencing depth, dispersion and negative binomial quantile residuals."""
+
+from typing import Any
+
+import numpy as np
+
+from gnet._types import Array
+from pyx_core.counts import small_count_quantiles
+
+MIN_DISPERSION, MAX_DISPERSION = 1e-4, 50.0
+TAIL = 1e-5  # residuals stop at this quantile, so that one wild count cannot make an edge
+
+
+def _filled(counts: Any) -> tuple[Any, Array | None]:
+    """Counts with zero for a missing value, and where values are present if any is missing."""
+    stored = counts if isinstance(counts, np.ndarray) else counts.data
+    if not np.isnan(stored).any():
+        return counts, None
+    dense = counts if isinstance(counts, np.ndarray) else counts.toarray()
+    return np.nan_to_num(dense), ~np.isnan(dense)
+
+
+def depths(counts: Any, mean: Array, dispersion: Array) -> Array:
+    """Each sample's depth: its counts over their means, weighted by precision.
+
+    A gene's weight is at most 1 / dispersion, so abundant genes do not dominate.
+    """
+    counts, present = _filled(counts)
+    weight = 1 / (1 + np.maximum(dispersion, np.median(dispersion) / 2) * mean)
+    expected = weight @ mean if present is None else (weight * mean) @ present
+    depth: Array = np.maximum(weight @ counts, 1e-3) / np.maximum(expected, 1e-3)
+    return depth
+
+
+def fit_counts(counts: Any) -> tuple[Array, Array]:
+    """Each gene's mean at unit depth, and its dispersion, by moments. `counts` may be sparse."""
+    filled, present = _filled(counts)
+    samples = counts.shape[1]
+    totals, squares = filled @ np.ones(samples), filled * filled
+    mean, dispersion = np.maximum(totals, 0.5) / samples, np.full(len(totals), 0.2)
+    for _ in range(3):
+        depth = depths(counts, mean, dispersion)
+        depth /= depth.mean()
+        exposure = depth.sum() if present is None else present @ depth
+        mean = np.maximum(totals, 0.5) / exposure
+        # The sum of (x - mean depth)^2 / depth has expectation n mean + dispersion mean^2 exposure.
+        scatter = squares @ (1 / depth) - mean * totals
+        dispersion = (scatter * samples / (samples - 1) - samples * mean) / (mean**2 * exposure)
+        dispersion = dispersion.clip(MIN_DISPERSION, MAX_DISPERSION)
+    return mean, dispersion
+
+
+def quantile_residuals(
+    counts: Array, mean: Array, dispersion: Array, depth: Array, keys: Array | None, samples: Array
+) -> Array:
+    """Standard normal whatever the depth. Without `keys`, the middle of each count's step."""
+    from scipy.special import betainc, ndtri
+
+    seeds = np.zeros(len(counts), np.uint64) if keys is None else keys
+    u = small_count_quantiles(counts, mean, dispersion, depth, seeds, samples, keys is not None)
+    genes, large = np.nonzero(u < 0)
+    odds = mean[genes] * depth[large] * dispersion[genes]
+    u[genes, large] = betainc(1 / dispersion[genes], -u[genes, large], 1 / (1 + odds))
+    residuals: Array = ndtri(u.clip(TAIL, 1 - TAIL, out=u), out=u)
+    return residuals
+
+
+def counts_at(quantiles: Array, mean: Array, dispersion: Array, depth: Array) -> Array:
+    from scipy.stats import nbinom
+
+    odds = (mean * dispersion)[:, None] * depth
+    return np.asarray(nbinom.ppf(quantiles.clip(TAIL, 1 - TAIL), 1 / dispersion[:, None], 1 / (1 + odds)))

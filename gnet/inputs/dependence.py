@@ -1,0 +1,62 @@
+"""Finds columns that are copies or exact sums of others."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from gnet._types import Array
+from gnet.errors import counted, listing
+from gnet.inputs.design import Design
+
+EXACT = 1e-9  # the share of a variance that rounding can leave
+MAX_CHECKED_FOR_SUMS = 200  # wider data are checked by the methods, as they meet the sums
+
+
+def find_copies(design: Design, projection: Array) -> tuple[Array, ...]:
+    """Copies have the same projection up to its sign, so only near ties need comparing."""
+    order = np.argsort(np.abs(projection))
+    close = np.diff(np.abs(projection[order])) < 1e-7
+    suspect = np.append(close, False) | np.insert(close, 0, False)
+    runs = np.insert(np.cumsum(~close), 0, 0)[suspect]
+    suspects = order[suspect]
+    plain = ~np.isin(suspects, list(design.encoding.contrasts))
+    if not plain.any():
+        return ()
+    suspects, runs = suspects[plain], runs[plain]
+    columns = design.take(suspects).matrix / np.sqrt(design.effective_samples - 1)
+    groups = []
+    for run in np.split(np.arange(len(runs)), np.flatnonzero(np.diff(runs)) + 1):
+        while len(run) > 1:
+            same = np.abs(columns[run] @ columns[run[0]]) > 1 - EXACT
+            same[0] = True
+            if same.sum() > 1:
+                groups.append(np.sort(suspects[run[same]]))
+            run = run[~same]
+    return tuple(groups)
+
+
+def sum_note(names: Iterable[Any]) -> str:
+    return (
+        f"Some columns are collinear, exact sums of one another ({listing(sorted(names, key=str))})."
+        " The data cannot tell which of them acts."
+    )
+
+
+def dependence_notes(design: Design) -> list[str]:
+    notes = []
+    if design.copies:
+        groups = sorted(sorted(map(str, design.names[group])) for group in design.copies)
+        notes.append(
+            f"Found {counted(len(groups), 'group')} of duplicate columns, which share their "
+            f"evidence: {listing((' = '.join(group[:5]) for group in groups), 3)}."
+        )
+    distinct = np.delete(np.arange(len(design.names)), [v for g in design.copies for v in g[1:]])
+    small = 2 < len(distinct) <= min(design.effective_samples - 2, MAX_CHECKED_FOR_SUMS)
+    if small and design.stored is not None:
+        columns = design.matrix[distinct]
+        strengths, axes = np.linalg.eigh(columns @ columns.T / (design.effective_samples - 1))
+        involved = (np.abs(axes[:, strengths < EXACT]) > 1e-4).any(axis=1)
+        if involved.any():
+            notes.append(sum_note(design.names[distinct[involved]]))
+    return notes

@@ -1,0 +1,154 @@
+"""The design: the data as the kernels see them, and the steps that take new samples there."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.errors import InputError, counted, listing
+from gnet.inputs.covariates import Adjustment
+from gnet.inputs.encoding import Encoding
+from gnet.inputs.names import explain_mismatch
+from gnet.inputs.outcome import Outcome
+from gnet.inputs.table import Table
+from gnet.inputs.transforms import Transform
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The usable variables, in canonical order."""
+
+    encoding: Encoding
+    transform: Transform
+    adjustment: Adjustment | None
+    covariates: Table | None
+    basis: Array  # of the covariates, samples x rank
+    depth: Array
+    discrete: dict[int, Outcome]  # binary and categorical variables, as responses
+    copies: tuple[Array, ...]  # groups of variables that are the same up to units
+    samples: pd.Index
+    all_names: pd.Index  # as the user gave them, unusable ones too
+    places: Array  # where each variable is among those
+    notes: tuple[str, ...]
+    seed: int
+    # One of the two: padded columns x samples, or the sparse table that gives them in blocks.
+    stored: Array | None
+    source: Table | None = None
+
+    @property
+    def names(self) -> pd.Index:
+        return self.encoding.names
+
+    @property
+    def effective_samples(self) -> int:
+        return len(self.samples) - int(self.basis.shape[1])
+
+    @property
+    def columns(self) -> Array:
+        return self.block(slice(0, len(self.samples))) if self.stored is None else self.stored
+
+    @property
+    def matrix(self) -> Array:
+        """The columns without their padding. Each has a sum of squares of effective_samples - 1."""
+        return self.columns[:, : len(self.samples)]
+
+    def block(self, samples: Array | slice) -> Array:
+        """The columns at some samples, possibly with zeros after them."""
+        if self.source is None:
+            return self.matrix[:, samples]
+        values = self.source.take_samples(samples).dense()
+        numbers = np.arange(len(self.samples))[samples]
+        values = self.transform.apply(values, self.names, self.depth[samples], self.seed, numbers)
+        return self.encoding.encode(values, self.basis[samples])
+
+    def take(self, variables: Array) -> "Design":
+        """These variables alone, in this order."""
+        place = np.full(len(self.names), -1)
+        place[variables] = np.arange(len(variables))
+        copies = (place[group][place[group] >= 0] for group in self.copies)
+        columns = self.encoding.all_columns_of(variables)
+        return replace(
+            self,
+            encoding=self.encoding.take(variables),
+            discrete={int(place[v]): found for v, found in self.discrete.items() if place[v] >= 0},
+            copies=tuple(group for group in copies if len(group) > 1),
+            places=self.places[variables],
+            stored=None if self.stored is None else self.stored[columns],
+            source=None if self.source is None else self.source.take_variables(variables),
+        )
+
+    def dense(self) -> "Design":
+        return self if self.source is None else replace(self, stored=self.columns, source=None)
+
+    def locate(self, name: Any, role: str) -> int:
+        if name in self.names:
+            return int(self.names.get_indexer([name])[0])
+        if name in self.all_names:
+            raise InputError(f"The {role} '{name}' was left out. {' '.join(self.notes)}")
+        raise InputError(
+            f"The {role} '{name}' is not a column of the data. "
+            + explain_mismatch(pd.Index([name]), self.all_names, self.samples)
+        )
+
+    def encode_new(self, table: Table, covariates: Table | None) -> tuple[Array, Array]:
+        """New samples' columns and covariate basis. Variables are matched by name."""
+        places = table.names.get_indexer(self.names)
+        if (absent := places < 0).any():
+            why = "Columns are matched by name; add them."
+            if not table.names.isin(self.all_names).any():
+                why = explain_mismatch(self.names, table.names, table.samples)
+            raise InputError(
+                f"The new data lack {counted(absent.sum(), 'column')} that the fit uses: "
+                f"{listing(self.names[absent])}. {why}"
+            )
+        basis = np.empty((len(table.samples), 0))
+        if self.adjustment is not None:
+            if covariates is None:
+                raise InputError(
+                    f"The fit has covariates ({listing(self.adjustment.names)}). "
+                    "Give them for the new samples too, as covariates=."
+                )
+            basis = self.adjustment.basis(covariates)
+        values = table.take_variables(places).recoded(self.encoding.levels)
+        values = self.transform.apply(values, self.names, self.transform.depths(table), None)
+        return self.encoding.encode(values, basis)[:, : len(table.samples)], basis
+
+    def decode(self, columns: Array, rows: Array, transformed: bool = False) -> pd.DataFrame:
+        """Columns back in the data's units and levels, at the covariates of the measured `rows`."""
+        encoding = self.encoding
+        coded = columns * encoding.scale[:, None] + encoding.slopes @ self.basis[rows].T
+        values = coded[: len(self.names)] + encoding.centre[:, None]
+        if not transformed:
+            values = self.transform.invert(values, self.names, self.depth[rows])
+        frame = pd.DataFrame(values.T, self.samples[rows], self.names)
+        parts = {}
+        for variable, found in self.discrete.items():
+            name, own = self.names[variable], coded[encoding.columns_of(variable)]
+            codes = ((own.T[:, None] - self.coding(variable)) ** 2).sum(axis=2).argmin(axis=1)
+            levels = pd.Index(found.levels)
+            text = name in encoding.levels and levels.dtype != bool
+            parts[name] = pd.Categorical.from_codes(codes, levels) if text else levels[codes].array
+        if not parts:
+            return frame
+        rest = frame.drop(columns=list(parts))
+        return pd.concat([rest, pd.DataFrame(parts, frame.index)], axis=1)[self.names]
+
+    def coding(self, variable: int) -> Array:
+        """Levels x columns: a discrete variable's centred values, before covariates and scaling."""
+        if variable in self.encoding.contrasts:
+            return self.encoding.contrasts[variable]
+        named = self.names[variable] in self.encoding.levels
+        values = np.array((0, 1) if named else self.discrete[variable].levels, float)
+        return np.asarray(values[:, None] - self.encoding.centre[variable])
+
+    def adjusted(self, values: Array) -> tuple[Array, Array]:
+        """Split a response into its fit by the covariates, as intercept and slopes, and the rest."""
+        slopes = values @ self.basis / len(values)
+        return np.append(values.mean(), slopes), values - values.mean() - self.basis @ slopes
+
+    def share_among_copies(self, values: Array) -> Array:
+        for group in self.copies:
+            values[group] = values[group].mean()
+        return values

@@ -1,0 +1,150 @@
+"""Responses, covariates and groups join the matrix by sample name."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.errors import InputError, counted, listing, suggestion
+from gnet.inputs.containers import as_table, is_anndata
+from gnet.inputs.table import Table
+
+MIN_SAMPLES = 4
+
+
+@dataclass(frozen=True)
+class Joined:
+    table: Table
+    sheets: dict[str, pd.DataFrame]  # by role, with the table's rows and no missing values
+
+
+def _is_unnamed(index: pd.Index) -> bool:
+    return index.dtype.kind == "i" and index.equals(pd.RangeIndex(len(index)))
+
+
+def _named_columns(names: list[Any], data: Any, table: Table, role: str) -> pd.DataFrame:
+    sheet = data.obs if is_anndata(data) else pd.DataFrame()
+    for name in names:
+        if name not in sheet and name not in table.names:
+            known = [*sheet.columns, *table.names]
+            raise InputError(f"No column '{name}' for the {role}. {suggestion(name, known)}")
+    columns = {name: (sheet[name] if name in sheet else table.column(name)).array for name in names}
+    return pd.DataFrame(columns, table.samples)
+
+
+def _column_names(value: Any, table: Table) -> list[Any] | None:
+    """A string names a column. So do the strings of a list that is not one label a sample."""
+    if isinstance(value, str):
+        return [value]
+    if (
+        isinstance(value, list | tuple | pd.Index)
+        and all(isinstance(item, str) for item in value)
+        and len(set(value)) == len(value) != len(table.samples)
+    ):
+        return list(value)
+    return None
+
+
+def _as_frame(value: Any, role: str) -> tuple[pd.DataFrame, bool]:
+    if isinstance(value, pd.Series):
+        return value.to_frame(role if value.name is None else value.name), True
+    if isinstance(value, pd.DataFrame):
+        return value, True
+    try:
+        frame = pd.DataFrame(value).infer_objects()
+    except (TypeError, ValueError):
+        raise InputError(f"The {role} must hold one value, or one row, for each sample.") from None
+    if isinstance(frame.columns, pd.RangeIndex):
+        many = frame.shape[1] > 1
+        frame.columns = pd.Index([f"{role} {i + 1}" if many else role for i in frame.columns])
+    return frame, False
+
+
+def _rows_of(frame: pd.DataFrame, labelled: bool, table: Table, role: str) -> Array:
+    """For each sample its row in the frame, or -1."""
+    samples, index = table.samples, frame.index.to_flat_index()
+    by_name = labelled and not samples.equals(index)
+    if by_name and (_is_unnamed(samples) or _is_unnamed(index)):
+        # Default row numbers are names only where the other side is a reordering of them.
+        by_name = len(index) == len(samples) and set(index) == set(samples)
+    if not by_name:
+        if len(frame) != len(samples):
+            transposed = " It fits the columns: is X transposed?" * (len(frame) == len(table.names))
+            raise InputError(
+                f"The {role} has length {len(frame):,}, and the matrix has "
+                f"{counted(len(samples), 'sample')} (rows). Give one value a sample, or name the "
+                f"samples on both sides.{transposed}"
+            )
+        return np.arange(len(frame))
+    samples, index = samples.astype(str), index.astype(str)
+    for side, names in ((role, index), ("matrix", samples)):
+        if not names.is_unique:
+            raise InputError(
+                f"The {side} names a sample twice ({listing(names[names.duplicated()])}), so the "
+                "samples cannot be matched. Make the names unique."
+            )
+    rows: Array = index.get_indexer(samples)
+    if (rows < 0).all():
+        hint = "Use the same names on both sides; mind leading zeros and letter case."
+        if index.isin(table.names.astype(str)).any():
+            hint = "They match the other axis, so the matrix is transposed: change genes_in."
+        raise InputError(
+            f"No sample name of the {role} ({listing(index, 3)}) is in the matrix "
+            f"({listing(samples, 3)}). {hint}"
+        )
+    return rows
+
+
+def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given: Any) -> Joined:
+    """Line the given values up with the data, keeping the samples that have all of them.
+
+    A value may also name columns of the data, which then stop being genes, or of an AnnData's
+    `obs`. With `complete`, a sample that lacks one is an error.
+    """
+    table = as_table(data)
+    keep = np.ones(len(table.samples), bool)
+    found, consumed, notes = {}, [], []
+    for role, value in given.items():
+        if value is None:
+            continue
+        if (names := _column_names(value, table)) is not None:
+            frame, labelled = _named_columns(names, data, table, role), True
+            consumed += names
+        else:
+            frame, labelled = _as_frame(value, role)
+        if not frame.shape[1]:
+            continue
+        rows = _rows_of(frame, labelled, table, role)
+        gaps = (rows >= 0) & frame.isna().any(axis=1).to_numpy()[rows]
+        if role == "candidates":  # a predictor's gaps are filled in, like a gene's
+            gaps[:] = False
+        for lacking, why in ((rows < 0, f"not in the {role}"), (gaps, f"with a missing {role}")):
+            if (lacking := lacking & keep).any():
+                said = f"{counted(lacking.sum(), 'sample')} {why}"
+                if complete:
+                    raise InputError(f"{said}: {listing(table.samples[lacking])}. Fill them in.")
+                notes.append(f"Left out {said}: {listing(table.samples[lacking])}.")
+                keep &= ~lacking
+        if len(extra := frame.index.delete(rows[rows >= 0])) and not complete:
+            notes.append(
+                f"The matrix lacks {counted(len(extra), 'sample')} of the {role}: {listing(extra)}."
+            )
+        found[role] = frame, rows
+    if keep.sum() < least:
+        raise InputError(
+            f"Too few samples: {keep.sum()} can be used, and gnet needs at least {least}. "
+            + " ".join([*notes, "Samples are the rows of X."])
+        )
+    if table.names.isin(consumed).any():
+        table = table.without(consumed)
+    if not keep.all():
+        table = table.take_samples(np.flatnonzero(keep))
+    sheets = {
+        role: frame.iloc[rows[keep]].set_axis(table.samples)
+        for role, (frame, rows) in found.items()
+    }
+    if "candidates" in sheets:
+        table = table.joined(as_table(sheets.pop("candidates"), "candidates"))
+    return Joined(table.noting(*notes), sheets)

@@ -1,0 +1,123 @@
+"""Gene names: repeats, Excel's dates, and lists of names that should match the data."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.errors import InputError, counted, listing, suggestion
+
+# What Excel makes of MARCH1, SEPT2, DEC1 and their like.
+_MONTHS = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Sept|Oct|Nov|Dec)"
+_DATE = re.compile(
+    rf"\n(\d\d?-{_MONTHS}(?:-\d+)?|{_MONTHS}-\d\d|\d{{4}}-\d\d-\d\d[ 0:]*|\d\d?/\d\d?/\d+)(?=\n)"
+)
+_IDENTIFIERS = {
+    "Ensembl IDs": r"ENS[A-Z]*[GT]\d+(\.\d+)?",
+    "Affymetrix probes": r".*_(at|st)",
+    "Entrez IDs or plain numbers": r"\d+",
+    "gene symbols": r"[A-Za-z][\w.-]*",
+}
+
+
+def tidy_names(
+    names: pd.Index, values_at: Callable[[Array], Any]
+) -> tuple[pd.Index, tuple[str, ...]]:
+    """Unique names, and notes on anything odd. `values_at` gives some genes' values, a row each."""
+    notes = []
+    if names.dtype.kind not in "iu":
+        if names.hasnans or "" in names:
+            names = names.astype(object).where(names.notna() & (names != ""), "unnamed")
+            notes.append("Genes without a name are called 'unnamed'.")
+        if dates := _DATE.findall("\n" + "\n".join(map(str, names.tolist())) + "\n"):
+            notes.append(
+                f"{counted(len(dates), 'gene name')} look like dates made by Excel "
+                f"({listing(dates)}). They are kept as they are, since 1-Mar could be MARCH1 or "
+                "MARC1; restore them from the original file."
+            )
+    if not names.is_unique:
+        repeated = np.flatnonzero(names.duplicated(keep=False))
+        notes.append(
+            f"Repeated gene names ({listing(names[repeated].unique())}) are all kept: the one with "
+            "the highest mean keeps the name, and the others end in #2, #3 and so on."
+        )
+        block = values_at(repeated)
+        block = pd.DataFrame(block.toarray() if hasattr(block, "toarray") else block)
+        totals = block.apply(pd.to_numeric, errors="coerce").mean(axis=1).to_numpy()
+        renamed, taken, copies = names.tolist(), set(names), dict.fromkeys(names[repeated], 0)
+        for place in repeated[np.argsort(-totals, kind="stable")]:
+            name = renamed[place]
+            copies[name] += 1
+            if copies[name] > 1:
+                while f"{name}#{copies[name]}" in taken:
+                    copies[name] += 1
+                renamed[place] = f"{name}#{copies[name]}"
+        names = pd.Index(renamed, name=names.name)
+    return names, tuple(notes)
+
+
+def _kind(names: pd.Index) -> str:
+    sample = [str(name) for name in names[:200]]
+    for kind, pattern in _IDENTIFIERS.items():
+        if sum(bool(re.fullmatch(pattern, name)) for name in sample) > len(sample) / 2:
+            return kind
+    return "other names"
+
+
+def explain_mismatch(wanted: pd.Index, genes: pd.Index, samples: pd.Index) -> str:
+    """Why none of the wanted names is a gene, and what to do."""
+    text, known = wanted.astype(str), genes.astype(str)
+    if text.isin(samples.astype(str)).any():
+        return (
+            "They match the other axis, the sample names, so the matrix is transposed: "
+            "change genes_in, or pass X.T."
+        )
+    if (alike := known.str.lower().isin(text.str.lower())).any():
+        return f"They differ in letter case from {listing(genes[alike], 3)}: use the same case."
+    if _kind(wanted) != _kind(genes):
+        return (
+            f"They look like {_kind(wanted)}, and the genes ({listing(genes, 3)}) like "
+            f"{_kind(genes)}: use the same kind of identifier for both."
+        )
+    return suggestion(wanted[0], genes)
+
+
+def as_names(names: Any) -> pd.Index:
+    single = isinstance(names, str) or not isinstance(names, Iterable)
+    return pd.Index([names] if single else list(names), tupleize_cols=False).unique()
+
+
+def match_genes(
+    wanted: Any, genes: pd.Index, samples: pd.Index, role: str
+) -> tuple[pd.Index, tuple[str, ...]]:
+    """The wanted names that are genes. Lists from databases always hold some that are not."""
+    wanted = as_names(wanted)
+    if not len(wanted):
+        raise InputError(f"The list of {role} is empty. Name at least one gene.")
+    known = wanted.isin(genes)
+    if not known.any():
+        raise InputError(
+            f"None of the {role} ({listing(wanted, 3)}) is a gene of the data. "
+            + explain_mismatch(wanted, genes, samples)
+        )
+    if known.all():
+        return wanted, ()
+    return wanted[known], (
+        f"{(~known).sum():,} of the {len(wanted):,} {role} are not in the data and were ignored: "
+        f"{listing(wanted[~known])}.",
+    )
+
+
+def checked_weights(weights: Any, genes: pd.Index, samples: pd.Index) -> tuple[pd.Series, tuple[str, ...]]:
+    if not isinstance(weights, pd.Series | dict):
+        if np.shape(weights) != (len(genes),):
+            raise InputError("prior_weights must map gene names to weights, or have one a column.")
+        weights = pd.Series(weights, genes)
+    series = pd.to_numeric(pd.Series(weights), errors="coerce").astype(float)
+    if len(bad := series.index[~series.between(0, 1e9) | series.index.duplicated()]):
+        raise InputError(f"prior_weights needs one number from 0 to 1e9 for '{bad[0]}'.")
+    known, notes = match_genes(series.index, genes, samples, "genes of prior_weights")
+    return series[known], notes

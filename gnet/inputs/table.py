@@ -1,0 +1,117 @@
+"""The validated table that every container becomes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.errors import InputError, listing, suggestion
+
+MAX_VARIABLES = 2_000_000
+MAX_SAMPLES = 5_000_000
+MAX_DENSE_VALUES = 2_000_000_000
+
+
+def check_size(samples: int, variables: int, stored_values: int, source: str) -> None:
+    for count, limit, what in [
+        (variables, MAX_VARIABLES, "genes"),
+        (samples, MAX_SAMPLES, "samples"),
+        (stored_values, MAX_DENSE_VALUES, "values"),
+    ]:
+        if count > limit:
+            raise InputError(
+                f"{source} has {count:,} {what}, and gnet's limit is {limit:,}. "
+                "Filter it first, and check that it is not transposed."
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    values: Any  # variables x samples, a float array or CSR; NaN is missing
+    names: pd.Index
+    samples: pd.Index
+    levels: dict[Any, tuple[Any, ...]] = field(default_factory=dict)  # values index these
+    clinical: tuple[Any, ...] = ()  # numeric variables that are not expression
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    def dense(self, variables: Array | slice = slice(None)) -> Array:
+        block = self.values[variables]
+        return np.asarray(block.toarray() if self.is_sparse else block, np.float64)
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=tuple(dict.fromkeys(self.notes + notes)))
+
+    def take_samples(self, rows: Array | slice) -> Self:
+        return replace(self, values=self.values[:, rows], samples=self.samples[rows])
+
+    def take_variables(self, variables: Array) -> Self:
+        names = self.names[variables]
+        return replace(
+            self,
+            values=self.values[variables],
+            names=names,
+            levels={name: levels for name, levels in self.levels.items() if name in names},
+            clinical=tuple(name for name in self.clinical if name in names),
+        )
+
+    def without(self, names: Iterable[Any]) -> Self:
+        return self.take_variables(np.flatnonzero(~self.names.isin(list(names))))
+
+    def joined(self, other: "Table") -> Self:
+        """With the other table's variables as clinical ones. Both have the same samples."""
+        if len(both := self.names.intersection(other.names)):
+            raise InputError(f"{listing(both)} is in the matrix already. Rename one of the two.")
+        if self.is_sparse:
+            from scipy import sparse
+
+            values = sparse.csr_array(sparse.vstack([self.values, sparse.csr_array(other.values)]))
+        else:
+            values = np.vstack([self.values, other.values])
+        return replace(
+            self,
+            values=values,
+            names=self.names.append(other.names),
+            levels=self.levels | other.levels,
+            clinical=(*self.clinical, *other.names),
+        )
+
+    def position(self, name: Any, role: str) -> int:
+        if name not in self.names:
+            raise InputError(
+                f"The {role} '{name}' is not a column of the data. {suggestion(name, self.names)}"
+            )
+        return int(self.names.get_indexer([name])[0])
+
+    def column(self, name: Any, role: str = "variable") -> pd.Series:
+        """One variable in the user's own values."""
+        values: Any = self.dense(np.array([self.position(name, role)]))[0]
+        if name in self.levels:
+            codes = np.where(np.isnan(values), -1, values).astype(int)
+            values = pd.Categorical.from_codes(codes, pd.Index(self.levels[name]))
+        return pd.Series(values, self.samples, name=name)
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame({name: self.column(name).array for name in self.names}, self.samples)
+
+    def recoded(self, levels: dict[Any, tuple[Any, ...]]) -> Array:
+        """The dense values, with each variable coded as an earlier table coded it."""
+        values = self.dense().copy()
+        for name in self.names.intersection(pd.Index([*levels, *self.levels], dtype=object)):
+            if name not in levels:
+                raise InputError(f"'{name}' was numeric in the fitted data. Give numbers here too.")
+            column = self.column(name).astype(object)
+            codes = column.map({level: code for code, level in enumerate(levels[name])})
+            if len(unseen := column[codes.isna() & column.notna()].unique()):
+                raise InputError(
+                    f"'{name}' holds {listing(unseen)}, which the fitted data did not. "
+                    f"Use one of {listing(levels[name], 12)}, or leave those samples out."
+                )
+            values[self.position(name, "variable")] = codes.to_numpy(float)
+        return values

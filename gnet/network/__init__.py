@@ -1,0 +1,1 @@
+"""The Network result, its writers and readers, and its evaluation."""

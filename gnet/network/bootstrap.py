@@ -1,0 +1,129 @@
+"""How often each edge comes back when the samples change."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import FilePath
+from gnet.errors import InputError, fraction, whole
+from gnet.inputs.joining import MIN_SAMPLES, Joined, join
+from gnet.inputs.prepare import Preparation, prepare
+from gnet.network.network import Network
+from gnet.result import announce
+from gnet.running.batches import Execution, run_batches
+from gnet.running.blas import one_blas_thread
+from pyx_core.stop import Stop
+
+
+@dataclass(frozen=True)
+class _Replicate:
+    method: Callable[..., Any]
+    joined: Joined
+    options: dict[str, Any]
+    size: int
+    seed: int
+
+    def __call__(self, number: int, stop: Stop) -> pd.DataFrame:
+        table = self.joined.table
+        rng = np.random.default_rng([self.seed, number])
+        rows = np.sort(rng.choice(len(table.samples), self.size, replace=False))
+        part = table.take_samples(rows)
+        options = self.options | {role: s.iloc[rows] for role, s in self.joined.sheets.items()}
+        ours = getattr(self.method, "__module__", "").startswith("gnet.")
+        if ours and "seed" in inspect.signature(self.method).parameters:
+            options["seed"] = int(rng.integers(2**31))
+        if options.get("knockouts") is not None:
+            options["knockouts"] = {s: g for s, g in options["knockouts"].items() if s in part.samples}
+        fdr = {"fdr": options.pop("fdr")} if "fdr" in options and _is_dependency(self.method) else {}
+        result = self.method(part if ours else part.frame(), **options)
+        network = result.network(**fdr) if hasattr(result, "network") else result
+        if not isinstance(network, Network):
+            raise InputError("bootstrap needs a method that returns a network, such as gnet.pc.")
+        return network.edges[["source", "target", "sign", "directed"]]
+
+
+def _is_dependency(method: Any) -> bool:
+    return getattr(method, "__name__", "") == "dependency_network"
+
+
+def tally(edges: pd.DataFrame, names: pd.Index, runs: int) -> tuple[Any, Any, dict[str, Any]]:
+    """Source, target and columns of the pairs in stacked networks. Majorities set sign and arrow."""
+    a, b = (names.get_indexer(edges[end]).astype(np.int64) for end in ("source", "target"))
+    pairs, which, count = np.unique(
+        np.minimum(a, b) * len(names) + np.maximum(a, b), return_inverse=True, return_counts=True
+    )
+    low, high = np.divmod(pairs, len(names))
+    arrows = edges["directed"].to_numpy(bool)
+    up, down = (np.bincount(which, arrows & way, len(pairs)) > count / 2 for way in (a < b, a > b))
+    columns = {
+        "weight": np.minimum(count / runs, 1),
+        "sign": np.bincount(which, edges["sign"].to_numpy(float), len(pairs)),
+        "directed": up | down,
+    }
+    return np.where(down, high, low), np.where(down, low, high), columns
+
+
+@one_blas_thread()
+def bootstrap(
+    method: Callable[..., Any],
+    X: Any,
+    replicates: int = 100,
+    *,
+    share: float = 0.8,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    client: Any = None,
+    checkpoint: FilePath | None = None,
+    **options: Any,
+) -> Network:
+    """Run a network method on many random subsets of the samples; weight is an edge's frequency.
+
+    Subsets are drawn without replacement. Repeated samples would count as new evidence in every
+    test, and fill a network of pure noise with edges.
+
+    Args:
+        method: Such as `gnet.pca_cmi`, or any function from a DataFrame to a network.
+        share: The share of the samples in each subset.
+        client, checkpoint: As for `dependency_network`.
+        options: For `method`; for `dependency_network` also `fdr`.
+    """
+    if not callable(method):
+        raise InputError("The first argument of bootstrap is the method, such as gnet.pca_cmi.")
+    execution = Execution(threads, progress, client, checkpoint)
+    replicates, seed = whole("replicates", replicates, 1, 1_000_000), whole("seed", seed, 0)
+    by_sample = {"covariates": options.pop("covariates", None)}
+    if not isinstance(options.get("given"), str | int):
+        by_sample["given"] = options.pop("given", None)
+    joined = join(X, least=MIN_SAMPLES + 1, **by_sample)
+    samples = len(joined.table.samples)
+    size = min(samples - 1, max(MIN_SAMPLES, round(fraction("share", share) * samples)))
+    design = prepare(joined.table, None, Preparation("none", seed=seed))
+    name = getattr(method, "__name__", type(method).__name__)
+    identity = None
+    if checkpoint is not None:
+        identity = (describe(method), joined.table, joined.sheets, options, size, seed)
+    work = _Replicate(method, joined, options, size, seed)
+    found = run_batches(work, range(replicates), execution, "Replicates", identity)
+    plain = {k: v for k, v in options.items() if isinstance(v, str | int | float)}
+    settings = {"method": name, "replicates": replicates, "share": share} | plain
+    edges = pd.concat([part for part in found if len(part)] or found[:1])
+    network = Network.of(design, *tally(edges, design.names, replicates), "bootstrap", settings)
+    announce(network.notes)
+    return replace(network, parameters=settings | {"seed": seed})
+
+
+def describe(method: Any) -> Any:
+    """What identifies a function in a checkpoint: ours by name, the user's by its code too."""
+    if hasattr(method, "func"):
+        return describe(method.func), method.args, method.keywords
+    name = f"{getattr(method, '__module__', '')}.{getattr(method, '__qualname__', method)}"
+    if name.startswith("gnet.") or not hasattr(method, "__code__"):
+        return name
+    code, enclosed = method.__code__, method.__closure__ or ()
+    constants = [*code.co_consts, *(cell.cell_contents for cell in enclosed), *(method.__defaults__ or ())]
+    return name, code.co_code.hex(), code.co_names, [c for c in constants if isinstance(c, str | int | float | tuple)]

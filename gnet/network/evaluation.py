@@ -1,0 +1,131 @@
+"""Scores a network or a ranking against a known truth."""
+
+from math import exp, lgamma
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.errors import InputError
+from gnet.inputs.names import explain_mismatch
+from gnet.network.network import Network
+from gnet.network.reading import read_network
+
+
+def as_network(given: Any) -> Network:
+    if isinstance(given, Network):
+        return given
+    if hasattr(given, "ranking"):
+        return Network.from_edges(given.ranking())
+    if isinstance(given, str) or hasattr(given, "__fspath__"):
+        return read_network(given)
+    table = pd.DataFrame(given)
+    if not len(table.columns):
+        table = pd.DataFrame(columns=["source", "target"])
+    if table.shape[1] < 2:
+        raise InputError("Edges need a source and a target column. Give a Network or such a table.")
+    if not {"source", "target"} <= set(table.columns):
+        table = table.iloc[:, :3].set_axis(["source", "target", "weight"][: table.shape[1]], axis=1)
+    elif table.shape[1] == 3 and not {"weight", "sign", "directed"} & set(table.columns):
+        table = table.rename(columns={table.columns.difference(["source", "target"])[0]: "weight"})
+    if "weight" in table and table["weight"].dtype.kind not in "iufb":
+        table = table.drop(columns="weight")
+    return Network.from_edges(table)
+
+
+def _pairs(network: Network, genes: pd.Index, directed: bool) -> tuple[Array, Array]:
+    """Each pair's number and its greatest weight."""
+    place = genes.get_indexer(network.nodes.index.astype(str)).astype(np.int64)
+    source, target = (place[end] for end in network.ends())
+    weight = network.edges["weight"].to_numpy(float)
+    if np.isnan(weight).any():
+        raise InputError("An edge has no weight. Give every edge a number, or drop it.")
+    if directed:
+        both = ~network.edges["directed"].to_numpy(bool)
+        source, target = np.append(source, target[both]), np.append(target, source[both])
+        weight = np.append(weight, weight[both])
+    else:
+        source, target = np.minimum(source, target), np.maximum(source, target)
+    order = np.argsort(-weight, kind="stable")
+    order = order[(source != target)[order]]
+    pairs, first = np.unique((source * len(genes) + target)[order], return_index=True)
+    return pairs, weight[order[first]]
+
+
+def judge(network: Any, truth: Any, directed: bool | None) -> tuple[Array, Array, int, int]:
+    """The judged edges' weights and whether each is true; the numbers of true and of all pairs."""
+    found, known = as_network(network), as_network(truth)
+    ours, theirs = found.nodes.index.astype(str), known.nodes.index.astype(str)
+    if len(ours) and len(theirs) and not ours.isin(theirs).any():
+        why = explain_mismatch(theirs, ours, ours[:0])
+        raise InputError(f"No gene of the truth is in the network. {why}")
+    if directed is None:
+        directed = all(len(n.edges) and n.edges["directed"].all() for n in (found, known))
+    genes = theirs.union(ours)
+    pairs, weight = _pairs(found, genes, directed)
+    listed, label = _pairs(known, genes, directed)
+    true = listed[label != 0]
+    if not len(true):
+        raise InputError("The truth has no edge. List at least one true edge.")
+    possible = len(genes) * (len(genes) - 1) // (1 if directed else 2)
+    if (label == 0).any():  # a truth that lists non-edges knows nothing of the other pairs
+        judged = np.isin(pairs, listed)
+        pairs, weight, possible = pairs[judged], weight[judged], len(listed)
+    return weight, np.isin(pairs, true), len(true), possible
+
+
+def curve(weight: Array, hit: Array, true: int, possible: int) -> tuple[Array, Array]:
+    """True and all edges at or above each threshold. Pairs that are not listed tie for last."""
+    order = np.argsort(-weight, kind="stable")
+    last_of_tie = np.flatnonzero(np.diff(weight[order], append=-np.inf) != 0)
+    return np.append(np.cumsum(hit[order])[last_of_tie], true), np.append(last_of_tie + 1, possible)
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0
+
+
+def _log_choose(n: int, k: int) -> float:
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
+
+
+def evaluate(network: Any, truth: Any, directed: bool | None = None) -> pd.Series:
+    """Compare a network or a ranking with the truth.
+
+    Gives TP, FP, TN, FN, ACC, FPR, FDR, PPV, F, MCC, TPR and `probability` (of exactly TP hits by
+    chance), which count every listed edge; and AUPR, AUROC and `early_precision` (among as many
+    top edges as are true), which use their order.
+
+    Args:
+        network: A `Network`, a table of source, target and score, or a file.
+        truth: The same, with 1 or 0 as any third column. If it lists non-edges, only the pairs
+            that it lists are judged.
+        directed: By default, only if all edges of both are directed.
+    """
+    weight, hit, true, possible = judge(network, truth, directed)
+    tp, fp = int(hit.sum()), int((~hit).sum())
+    fn, false = true - tp, possible - true
+    tn = false - fp
+    hits, calls = (np.insert(counts, 0, 0) for counts in curve(weight, hit, true, possible))
+    margins = float(tp + fp) * true * false * (tn + fn)
+    chance = _log_choose(true, tp) + _log_choose(false, fp) - _log_choose(possible, tp + fp)
+    return pd.Series(
+        {
+            "TP": tp,
+            "FP": fp,
+            "TN": tn,
+            "FN": fn,
+            "ACC": (tp + tn) / possible,
+            "FPR": _ratio(fp, false),
+            "FDR": _ratio(fp, tp + fp),
+            "PPV": _ratio(tp, tp + fp),
+            "F": 2 * tp / (2 * tp + fp + fn),
+            "MCC": _ratio(tp * tn - fp * fn, margins**0.5),
+            "TPR": tp / true,
+            "probability": exp(chance),
+            "AUPR": np.diff(hits) @ (hits[1:] / calls[1:]) / true,
+            "AUROC": _ratio(np.diff(calls - hits) @ ((hits[1:] + hits[:-1]) / 2), true * false),
+            "early_precision": np.interp(true, calls, hits) / true,
+        }
+    )

@@ -1,0 +1,208 @@
+"""The result of every network method."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array, FilePath
+from gnet.errors import InputError, optional, whole
+from gnet.inputs.design import Design
+from gnet.inputs.names import as_names, explain_mismatch
+from gnet.result import Result
+from gnet.summary import Summary
+
+CORE_COLUMNS = ["source", "target", "weight", "sign", "directed"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network(Result):
+    """A gene network.
+
+    Attributes:
+        edges: Strongest first: source, target, weight, sign (+1 or -1), directed, and the
+            method's own columns.
+        nodes: Indexed by gene, with its degree. Columns that you add are written too.
+        method: The name of the function that made it.
+        parameters: Its settings and seed.
+        notes: What was done to the input, and what limits the result.
+        details: The method's own tables, such as `orders`.
+    """
+
+    edges: pd.DataFrame
+    nodes: pd.DataFrame
+    method: str = "imported"
+    parameters: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    details: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        design: Design,
+        source: Array,
+        target: Array,
+        columns: dict[str, Any],
+        method: str,
+        parameters: dict[str, Any],
+        notes: tuple[str, ...] = (),
+        details: dict[str, pd.DataFrame] | None = None,
+    ) -> "Network":
+        """From edges between a design's variables. `columns` has at least weight and sign."""
+        columns = {"directed": False} | columns | {"sign": np.where(columns["sign"] < 0, -1, 1)}
+        order = np.lexsort((target, source, -np.asarray(columns["weight"]).round(10)))
+        ends = {"source": design.names.take(source[order]), "target": design.names.take(target[order])}
+        names = dict.fromkeys([*CORE_COLUMNS[2:], *columns])
+        edges = pd.DataFrame(ends | {n: np.broadcast_to(columns[n], len(order))[order] for n in names})
+        degree = np.bincount(design.places[np.append(source, target)], minlength=len(design.all_names))
+        nodes = pd.DataFrame({"degree": degree}, design.all_names.rename("name"))
+        parameters = parameters | {"transform": design.transform.kind, "seed": design.seed}
+        if design.adjustment is not None:
+            parameters["covariates"] = ", ".join(map(str, design.adjustment.names))
+        return cls(edges, nodes, method, parameters, design.notes + notes, details or {})
+
+    @classmethod
+    def from_edges(cls, edges: pd.DataFrame, nodes: pd.DataFrame | None = None) -> "Network":
+        """From a table with source and target, such as a ranking, whose score becomes the weight."""
+        if not {"source", "target"} <= set(edges.columns):
+            raise InputError("An edge table needs the columns 'source' and 'target'.")
+        if "weight" not in edges:
+            edges = edges.rename(columns={"score": "weight"})
+        defaults = {"weight": 1.0, "sign": 1, "directed": True}
+        edges = edges.assign(**{name: v for name, v in defaults.items() if name not in edges})
+        edges = edges[list(dict.fromkeys([*CORE_COLUMNS, *edges.columns]))].reset_index(drop=True)
+        names = pd.Index(pd.concat([edges["source"], edges["target"]]).unique())
+        nodes = pd.DataFrame(index=names[:0]) if nodes is None else nodes
+        nodes = nodes.reindex(nodes.index.append(names.difference(nodes.index, sort=False)))
+        return cls(edges, nodes.rename_axis("name"))._recounted()
+
+    def ends(self) -> tuple[Array, Array]:
+        """The rows of `nodes` at which each edge starts and ends."""
+        source, target = (self.nodes.index.get_indexer(self.edges[end]) for end in CORE_COLUMNS[:2])
+        if (source < 0).any() or (target < 0).any():
+            raise InputError("An edge names a gene that is not in nodes. Add it, or drop the edge.")
+        return source, target
+
+    def _recounted(self) -> "Network":
+        degree = np.bincount(np.concatenate(self.ends()), minlength=len(self.nodes))
+        return replace(self, nodes=self.nodes.assign(degree=degree))
+
+    def _part(self, edges: pd.DataFrame, also: Any = ()) -> "Network":
+        names = self.nodes.index
+        kept = names.isin(edges["source"]) | names.isin(edges["target"]) | names.isin(also)
+        return replace(self, edges=edges.reset_index(drop=True), nodes=self.nodes[kept])._recounted()
+
+    def top(self, count: int = 100) -> "Network":
+        """The strongest edges, and the genes that they touch."""
+        ranked = self.edges.sort_values("weight", ascending=False, kind="stable")
+        return self._part(ranked.head(whole("count", count, 0)))
+
+    def around(self, genes: Any, steps: int = 1) -> "Network":
+        """One or more genes, all within `steps` edges of them, and the edges among these."""
+        names = as_names(genes)
+        if len(absent := names[~names.isin(self.nodes.index)]):
+            why = explain_mismatch(absent, self.nodes.index, absent[:0])
+            raise InputError(f"'{absent[0]}' is not in the network. {why}")
+        source, target = self.ends()
+        near = self.nodes.index.isin(names)
+        for _ in range(whole("steps", steps, 1, 10_000)):
+            touched = near[source] | near[target]
+            near[source[touched]] = near[target[touched]] = True
+        return self._part(self.edges[near[source] & near[target]], names)
+
+    def annotate(self, table: Any = None, **columns: Any) -> "Network":
+        """With more node columns, matched by gene: a table, a `Fit` (its inclusion), or mappings."""
+        if hasattr(table, "window_inclusion"):
+            table = table.inclusion
+        added = {} if table is None else dict(pd.DataFrame(table).items())
+        added |= {name: pd.Series(values) for name, values in columns.items()}
+        for name, values in added.items():
+            if not values.index.is_unique:
+                raise InputError(f"The node column '{name}' names a gene twice. Keep one row each.")
+            if len(self.nodes) and not values.index.isin(self.nodes.index).any():
+                why = explain_mismatch(values.index, self.nodes.index, values.index[:0])
+                raise InputError(f"No gene of the node column '{name}' is in the network. {why}")
+        matched = {str(name): values.reindex(self.nodes.index) for name, values in added.items()}
+        return replace(self, nodes=self.nodes.assign(**matched))
+
+    @property
+    def orders(self) -> pd.DataFrame:
+        """For PCA-CMI, IPCA-CMI and PC: the edges left, and the tests made, at each order."""
+        if "orders" not in self.details:
+            raise AttributeError(f"A network from {self.method} has no orders.")
+        return self.details["orders"]
+
+    def write(self, path: FilePath, format: str | None = None) -> None:
+        """Write .cx2, .graphml, .sif, .cyjs, .html, .tsv, .csv or .xlsx, by the extension.
+
+        `format` may also be "pyscenic", "beeline" or "dream", for those tools' edge tables.
+        """
+        from gnet.network.writing import write
+
+        write(self, path, format)
+
+    def to_igraph(self) -> Any:
+        """An igraph Graph with all attributes. It is directed if any edge is."""
+        from gnet.network.graphs import to_igraph
+
+        return to_igraph(self)
+
+    def to_networkx(self) -> Any:
+        """A NetworkX Graph with all attributes, or a DiGraph if any edge is directed."""
+        from gnet.network.graphs import to_networkx
+
+        return to_networkx(self, optional("networkx", "networkx"))
+
+    def to_r(self) -> Any:
+        """An R igraph with all attributes, through rpy2."""
+        from gnet.network.attributes import network_attributes
+        from r_bridge import to_igraph
+
+        return to_igraph(self.edges, self.nodes, *self.ends(), network_attributes(self))
+
+    def to_cytoscape(self, base_url: str | None = None) -> int:
+        """Open the network, styled, in a running Cytoscape, and return its ID there."""
+        from gnet.network.cytoscape import send
+
+        return send(self, base_url)
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw the network; see `gnet.plot.network`."""
+        from gnet import plot
+
+        return plot.network(self, ax=ax, **options)
+
+    def show(self, height: int = 600) -> Any:
+        """An interactive view for a notebook, with zoom, gene search and edge details."""
+        from gnet.network.page import Embedded
+
+        return Embedded(self, height)
+
+    def tables(self) -> dict[str, Any]:
+        return {"edges": self.edges, "nodes": self.nodes.reset_index(), **self.details}
+
+    def summary(self) -> Summary:
+        edges, degree = self.edges, self.nodes["degree"]
+        facts = {
+            "Genes": f"{len(degree):,}, of which {(degree > 0).sum():,} have an edge",
+            "Edges": f"{len(edges):,}, of which {(edges['sign'] < 0).sum():,} are negative and "
+            f"{edges['directed'].sum():,} directed",
+            "Settings": ", ".join(f"{name}={value}" for name, value in self.parameters.items()),
+        }
+        tables = {"Strongest edges": edges.head(10)}
+        tables |= {name.capitalize(): table for name, table in self.details.items()}
+        return Summary.of(f"Network: {self.method}", facts, tables, self.notes)
+
+
+def why_empty(design: Design, needed_correlation: float | None = None) -> str:
+    pairs = len(design.names) * (len(design.names) - 1) // 2
+    bar = (
+        "No pair of genes has the evidence"
+        if needed_correlation is None
+        else f"An edge needs a correlation above {needed_correlation:.3f}"
+    )
+    return (
+        f"No edge passed. {bar} to stand out from noise, with {design.effective_samples:,} "
+        f"samples and {pairs:,} pairs. More samples, or fewer genes, give more power."
+    )

@@ -1,0 +1,1 @@
+"""The one place that runs work in parallel, with progress, interruption and checkpoints."""

@@ -1,0 +1,46 @@
+"""Sets of correlated genes of which at least one is in the model."""
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.inputs.design import Design
+
+COVERAGE = 0.95
+PURITY = 0.5  # the least absolute correlation within a set, as in susieR
+MOST_CONSIDERED = 1000
+
+
+def _coverage(chosen: list[int], inclusion: Array, states: Array) -> float:
+    """The summed inclusion, less what it counts twice when members are in the model together."""
+    together = np.isin(states, chosen).sum(axis=1)
+    return float(inclusion[chosen].sum() - np.maximum(together - 1, 0).mean())
+
+
+def credible_sets(design: Design, inclusion: Array, states: Array) -> pd.DataFrame:
+    """Grow a set from each leading gene, by the most probable genes that keep it pure."""
+    ranked = np.argsort(-inclusion, kind="stable")[:MOST_CONSIDERED]
+    ranked = ranked[inclusion[ranked] > 5e-4]
+    columns = design.matrix[ranked] / np.sqrt(design.effective_samples - 1)
+    free = np.ones(len(ranked), bool)
+    rows = []
+    for lead in range(min(len(ranked), 100)):
+        if not free[lead] or inclusion[ranked[lead]] < 0.005:
+            continue
+        places, purity = [lead], 1.0
+        nearest = np.abs(columns @ columns[lead]) * free
+        nearest[lead] = 0
+        coverage = inclusion[ranked[lead]]
+        while coverage < COVERAGE <= coverage + inclusion[ranked[nearest >= PURITY]].sum():
+            place = int(np.argmax(nearest >= PURITY))
+            purity = min(purity, nearest[place])
+            nearest = np.minimum(nearest, np.abs(columns @ columns[place]))
+            nearest[place] = 0
+            wider = _coverage(ranked[[*places, place]].tolist(), inclusion, states)
+            if wider - coverage > inclusion[ranked[place]] / 4:  # else it is a signal of its own
+                places, coverage = [*places, place], wider
+        if coverage >= COVERAGE:
+            free[places] = False
+            rows.append((tuple(design.names[ranked[places]]), min(coverage, 1.0), purity))
+    table = pd.DataFrame(rows, columns=["predictors", "coverage", "purity"])
+    return table.astype({"predictors": object, "coverage": float, "purity": float})

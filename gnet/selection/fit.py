@@ -1,0 +1,247 @@
+"""The result of a model search."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from gnet.errors import InputError, counted, fraction, listing
+from gnet.inputs.containers import as_table, is_anndata
+from gnet.inputs.covariates import covariate_table
+from gnet.inputs.joining import join
+from gnet.inputs.table import Table
+from gnet.result import Result, announce
+from gnet.running.blas import one_blas_thread
+from gnet.selection.averaging import Average
+from gnet.selection.coefficients import averaged_coefficients
+from gnet.summary import Summary
+
+if TYPE_CHECKING:
+    from gnet.dependency.result import DependencyNetwork
+
+SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Result):
+    """The result of `bmss`, `sss` or `mc3`.
+
+    Attributes:
+        models: The list, best first: predictors, log_marginal, log_posterior and weight.
+            After `mc3`, also the frequency of the chain's visits.
+        inclusion: Each candidate's posterior probability of being in the model.
+        window_inclusion: The same, summed over `models` alone, as in the paper.
+        credible_sets: Groups of correlated genes that hold at least one predictor, with
+            probability 0.95: predictors, coverage, and purity (their least correlation).
+        restarts: Each restart's best log posterior, and whether it found the best model.
+        trace: The best log posterior against the number of models scored.
+        settings: The settings used, with the defaults filled in.
+        max_size_binding: Whether the data ask for larger models than `max_size`.
+        inclusion_error: The largest Monte Carlo standard error of `inclusion`.
+        evaluations: How many models the search scored.
+        notes: What was done to the input, and what limits the result.
+    """
+
+    models: pd.DataFrame
+    inclusion: pd.Series
+    window_inclusion: pd.Series
+    credible_sets: pd.DataFrame
+    restarts: pd.DataFrame
+    trace: pd.DataFrame
+    settings: dict[str, Any]
+    max_size_binding: bool
+    inclusion_error: float
+    evaluations: int
+    notes: tuple[str, ...]
+    average: Average
+
+    @property
+    def family(self) -> str:
+        """'linear', 'logistic', 'multinomial' or 'cox'."""
+        return self.average.outcome.family
+
+    @property
+    def max_size(self) -> int:
+        """The most predictors that a model could have."""
+        return int(self.settings["max_size"])
+
+    @property
+    def median_model(self) -> tuple[Any, ...]:
+        """The median-probability model: the genes with inclusion above one half."""
+        return tuple(self._ranked().loc[lambda inclusion: inclusion > 0.5].index)
+
+    @property
+    def selected(self) -> tuple[Any, ...]:
+        """The median-probability model, and every gene of a credible set."""
+        in_sets = (name for names in self.credible_sets["predictors"] for name in names)
+        return tuple(dict.fromkeys([*self.median_model, *in_sets]))
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        """Model-averaged `mean` and `sd` of each term, in the data's units after any transform."""
+        with one_blas_thread():
+            return averaged_coefficients(self.average)
+
+    @cached_property
+    def sampler(self) -> pd.Series:
+        """The number of coefficient draws, their acceptance rate and effective sample size."""
+        with one_blas_thread():
+            return self.average.sampler_report()
+
+    def _ranked(self) -> pd.Series:
+        """The leading genes, with ties in canonical order."""
+        return self.inclusion[self.average.design.names].sort_values(ascending=False, kind="stable")
+
+    @one_blas_thread()
+    def predict(
+        self,
+        X: Any,
+        interval: float | None = None,
+        *,
+        covariates: Any = None,
+        candidates: Any = None,
+        noise: bool = False,
+    ) -> Any:
+        """Predict for new samples, averaging over the models. Columns are matched by name.
+
+        Gives the mean, the probability of the positive class, a column for each of three or more
+        classes, or for survival the log hazard ratio against an average sample.
+
+        Args:
+            interval: A level such as 0.95 gives a table of mean, lower and upper.
+            covariates, candidates: As in the fit. By default, X's columns of those names.
+            noise: Make a linear model's interval cover a new observation, not only its mean.
+        """
+        level = None if interval is None else fraction("interval", interval)
+        adjustment = self.average.design.adjustment
+        data = X if is_anndata(X) else as_table(X, relevant=self._needed())
+        if adjustment is None:
+            covariates = None
+        elif covariates is None:
+            available = X.obs.columns.append(X.var_names) if is_anndata(X) else data.names
+            covariates = adjustment.names if adjustment.names.isin(available).all() else None
+        elif isinstance(covariates, pd.DataFrame) and adjustment.names.isin(covariates).all():
+            covariates = covariates[adjustment.names]
+        joined = join(data, complete=True, least=1, covariates=covariates, candidates=candidates)
+        average = self._average_for(joined.table)
+        sheet = covariate_table(joined.sheets.get("covariates"))
+        return average.predict(joined.table, sheet, level, noise)
+
+    def _needed(self) -> pd.Index:
+        design = self.average.design
+        covariates = [] if design.adjustment is None else [design.adjustment.names]
+        return design.all_names.append(covariates)
+
+    def _average_for(self, table: Table) -> Average:
+        average = self.average
+        names = average.design.names
+        present, used = names.isin(table.names), np.isin(range(len(names)), average.members)
+        if isinstance(table.names, pd.RangeIndex) and len(table.names) != len(self.inclusion):
+            raise InputError(
+                f"The new data have {counted(len(table.names), 'unnamed column')}, and the fit "
+                f"had {len(self.inclusion):,}. Give the same columns."
+            )
+        values = table.dense(table.names.get_indexer(names[present & used]))
+        if gaps := int(np.isnan(values).sum()):
+            announce([f"Filled {counted(gaps, 'missing value')} with the fitted data's means."])
+        if present.all():
+            return average
+        lost = average.weights[~np.append(present, True)[average.members].all(axis=1)].sum()
+        vital = names.isin([*self.median_model, *self.models["predictors"].iloc[0]])
+        if (vital & ~present).any() or lost > 0.9 or not present.any():
+            present |= used & ~vital & (vital & ~present).any()
+            average.design.take(np.flatnonzero(~present)).encode_new(table, None)  # names them
+        if lost:
+            announce(
+                [
+                    f"The new data lack {listing(names[used & ~present])}. The models that use "
+                    f"them, {lost:.0%} of the weight, are left out of the average."
+                ]
+            )
+        return average.restricted(present)
+
+    def to_statsmodels(self, model: Any = 0) -> Any:
+        """Refit one model, with the covariates, by maximum likelihood.
+
+        `model` is a row number of `models`, or gene names. Its p-values ignore the selection,
+        and so are too small.
+        """
+        from gnet.selection.refitting import refit
+
+        by_rank = isinstance(model, int | np.integer)
+        if by_rank and not 0 <= model < len(self.models):
+            raise InputError(f"model must be from 0 to {len(self.models) - 1}, or gene names.")
+        return refit(self.average, self.models["predictors"].iloc[model] if by_rank else model)
+
+    def dependency_network(self, genes: Any = None, **options: Any) -> "DependencyNetwork":
+        """The dependency network of the outcome and the genes in `models`, or the given ones."""
+        from gnet.dependency.learning import network_of_fit
+
+        return network_of_fit(self, genes, **options)
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Plot the inclusion probabilities; see `gnet.plot.inclusion`."""
+        from gnet import plot
+
+        return plot.inclusion(self, ax=ax, **options)
+
+    def tables(self) -> dict[str, Any]:
+        genes = {"inclusion": self.inclusion, "window_inclusion": self.window_inclusion}
+        leading = self._ranked().index
+        order = leading.append(self.inclusion.drop(leading).sort_values(ascending=False).index)
+        return {
+            "inclusion": pd.DataFrame(genes).loc[order].rename_axis("gene").reset_index(),
+            "models": self.models,
+            "credible_sets": self.credible_sets,
+            "coefficients": self.coefficients.reset_index(),
+            "restarts": self.restarts,
+            "trace": self.trace,
+        }
+
+    def summary(self, labels: Any = None) -> Summary:
+        """The main findings, settings and notes. `labels` maps genes to symbols to show too."""
+        outcome, design = self.average.outcome, self.average.design
+        top = self._ranked().head(max(SHOWN, len(self.median_model)))
+        genes = pd.DataFrame({"gene": top.index, "inclusion": top.to_numpy()})
+        if labels is not None:
+            genes.insert(1, "label", [labels.get(name, "") for name in top.index])
+        predicted = f", predicting '{outcome.levels[1]}'" if outcome.family == "logistic" else ""
+        facts = {
+            "Response": f"{outcome.name} ({outcome.family}{predicted})",
+            "Data": f"{len(design.samples):,} samples, {len(self.inclusion):,} candidates",
+            "Prior": f"{self.settings['prior']}, max_size {self.max_size}",
+            "Search": f"{self.evaluations:,} models scored, {len(self.models):,} kept",
+            "Inclusion": f"Monte Carlo standard error at most {self.inclusion_error:.3f}",
+            "Selected": self.median_model,
+        }
+        if design.adjustment is not None:
+            facts["Covariates"] = tuple(design.adjustment.names)
+        if len(self.restarts):
+            agreeing = self.restarts["found_best"].sum()
+            facts["Restarts"] = f"{agreeing} of {len(self.restarts)} agree on the best model"
+        notes = list(self.notes)
+        if not self.median_model:
+            notes.append(self._why_nothing())
+        sets = self.credible_sets
+        tables = {
+            "Most probable genes": genes,
+            "Credible sets: one of these": sets[[len(names) > 1 for names in sets["predictors"]]]
+            if len(sets)
+            else sets,
+            "Best models": self.models.head(5),
+        }
+        title = f"{self.settings['method'].upper()} variable selection"
+        return Summary.of(title, facts, tables, notes)
+
+    def _why_nothing(self) -> str:
+        if self.inclusion.sum() > 1 and self.models["predictors"].map(len).min() > 0:
+            return (
+                "No gene has inclusion above 0.5, yet no good model is empty: the response can be "
+                "predicted, and several genes do it about equally well."
+            )
+        return (
+            f"No gene has inclusion above 0.5: {len(self.average.design.samples)} samples give "
+            f"too little evidence to single out any of {len(self.inclusion):,} candidates."
+        )

@@ -1,0 +1,54 @@
+"""Splits samples into folds."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.errors import InputError, whole
+from gnet.inputs.outcome import Outcome
+
+LEAVE_ONE_OUT = ("loo", "leave-one-out")
+
+
+def _strata(outcome: Outcome) -> Array:
+    if outcome.event is not None:
+        return outcome.event.astype(int)
+    return outcome.values if outcome.levels else np.zeros(len(outcome.values), int)
+
+
+def stratified(outcome: Outcome, groups: Array, count: int, rng: np.random.Generator) -> Array:
+    """Each sample's fold. Groups stay whole, and each class is spread as evenly as they allow."""
+    strata = _strata(outcome)
+    content = np.zeros((groups.max() + 1, strata.max() + 1))
+    np.add.at(content, (groups, strata), 1)
+    shares = content / np.maximum(content.sum(axis=0), 1)
+    order = rng.permutation(len(content))
+    order = order[np.argsort(-shares[order].sum(axis=1), kind="stable")]
+    filled, sizes = np.zeros((count, content.shape[1])), np.zeros(count)
+    fold_of = np.empty(len(content), int)
+    for group in order:
+        fold_of[group] = fold = np.lexsort((sizes, (filled @ shares[group]).round(12)))[0]
+        filled[fold] += shares[group]
+        sizes[fold] += content[group].sum()
+    return np.asarray(fold_of[groups])
+
+
+def assign(folds: Any, outcome: Outcome, groups: Array, repeats: int, seed: int) -> list[Array]:
+    """One array of fold numbers for each repeat."""
+    units = groups.max() + 1
+    if isinstance(folds, str) and folds.lower() in LEAVE_ONE_OUT:
+        return [groups]
+    if np.ndim(folds) == 1:
+        if len(folds) != len(groups) or pd.isna(folds).any() or len(set(folds)) < 2:
+            raise InputError(f"folds must give each of the {len(groups)} samples one of 2+ folds.")
+        labels: Array = pd.factorize(np.asarray(folds), sort=True)[0]
+        if len(set(zip(groups, labels, strict=True))) > units:
+            raise InputError("The given folds split a group. Keep each group in one fold.")
+        return [labels]
+    count = whole("folds (or 'loo')", folds, 2, units)
+    if count == units:
+        return [groups]
+    rng = np.random.default_rng(whole("seed", seed, 0))
+    return [stratified(outcome, groups, count, rng) for _ in range(whole("repeats", repeats, 1))]

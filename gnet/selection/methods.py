@@ -1,0 +1,184 @@
+"""The public searches."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.errors import InputError
+from gnet.inputs.design import Design
+from gnet.result import announce
+from gnet.running.batches import Execution, run_batches
+from gnet.running.blas import one_blas_thread
+from gnet.selection.credible_sets import credible_sets
+from gnet.selection.engine import Findings
+from gnet.selection.fit import Fit
+from gnet.selection.problem import Problem, pose
+from gnet.selection.scorers import MAX_COEFFICIENTS, scorer_for
+from gnet.selection.settings import Effort
+from pyx_core.stop import Stop
+
+KEPT_GENES = 50  # a fit keeps the data of at least this many leading genes
+
+
+def bmss(
+    X: Any,
+    y: Any,
+    max_size: int | None = None,
+    prior: str = "sparse",
+    covariates: Any = None,
+    *,
+    family: str | None = None,
+    positive: Any = None,
+    candidates: Any = None,
+    prior_weights: Any = None,
+    window: float | None = None,
+    max_models: int | None = None,
+    stage1: int | None = None,
+    stage2: int | None = None,
+    restarts: int | None = None,
+    evaluations: int | None = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    memory: Any = None,
+) -> Fit:
+    """Find the few columns of X that predict y, by bounded mode stochastic search.
+
+    Args:
+        X: Samples x genes: a DataFrame, array, sparse matrix or AnnData.
+        y: Numbers, classes, or two columns of survival time and event. It may also name columns
+            of X or of an AnnData's `obs`.
+        max_size: The most predictors in a model. By default a quarter of the samples, up to 50.
+        prior: "sparse" gives each model size the same prior; "uniform", the paper's, each model.
+        covariates: Numeric or categorical columns that are in every model.
+        family: "linear", "logistic", "multinomial" or "cox". By default it follows from y.
+        positive: The class to predict. Of three or more, it is set against the rest.
+        candidates: More columns to choose from, such as tumour size. They are never transformed.
+        prior_weights: A mapping from genes to relative prior odds. Other genes have 1.
+        window: The list keeps models with at least this share of the best one's posterior.
+        max_models: The list's greatest length. With this or `window` given, predictions average
+            over the list alone, as in the paper.
+        stage1, stage2: The number of steps in each stage.
+        restarts: The number of independent searches.
+        evaluations: Restart until this many models are scored.
+        transform: "auto", "none", "log", "log_cpm", "normal_scores" or "counts".
+        top_variable: Keep only this many of the most variable genes.
+        seed: The same data and seed give the same result.
+        threads: By default all allowed cores. One search uses one.
+        progress: By default on, for long work in a terminal or notebook.
+        memory: A budget such as "4GB". A job that cannot fit is refused.
+    """
+    return _select(**locals())
+
+
+def sss(X: Any, y: Any, evaluations: int | None = None, **options: Any) -> Fit:
+    """Shotgun stochastic search, until `evaluations` models are scored. Options as for `bmss`."""
+    return _select(X, y, method="sss", evaluations=evaluations, **options)
+
+
+def mc3(X: Any, y: Any, evaluations: int | None = None, **options: Any) -> Fit:
+    """Markov chain Monte Carlo model composition, for `evaluations` steps. Options as for `bmss`."""
+    return _select(X, y, method="mc3", evaluations=evaluations, **options)
+
+
+@one_blas_thread()
+def _select(
+    X: Any, y: Any, threads: int | None = None, progress: bool | None = None, **options: Any
+) -> Fit:
+    execution = Execution(threads, progress)
+    problem = pose(X, y, **options)
+    design = problem.design()
+    ((findings, effort),) = run_batches(problem.solve, [design], execution, "Searching")
+    fit = _assemble(problem, design, findings, effort)
+    announce(fit.notes)
+    return fit
+
+
+def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effort) -> Fit:
+    def over_all(values: Array, name: str) -> pd.Series:
+        spread = np.zeros(len(design.all_names))
+        spread[design.places] = values
+        return pd.Series(spread, design.all_names, name=name)
+
+    members, settings = findings.members, problem.settings
+    names = design.names.to_numpy()
+    models = pd.DataFrame(
+        {
+            "predictors": [tuple(names[row[row >= 0]].tolist()) for row in members],
+            "log_marginal": findings.log_marginal,
+            "log_posterior": findings.log_posterior,
+            "weight": findings.weights,
+        }
+    )
+    if settings.method == "mc3":
+        models["frequency"] = findings.visits / findings.evaluations
+    inclusion, in_window = findings.inclusion, np.zeros(len(names))
+    np.add.at(in_window, members[members >= 0], findings.weights[np.nonzero(members >= 0)[0]])
+    if problem.prior_weights is None:
+        inclusion, in_window = map(design.share_among_copies, (inclusion, in_window))
+    sets = credible_sets(design, inclusion, findings.states)
+    leading = np.argsort(-inclusion, kind="stable")[: max(KEPT_GENES, (inclusion > 0.1).sum())]
+    if wide := [name for found in sets["predictors"] if len(found) > 1 for name in found]:
+        leading = np.append(leading, design.names.get_indexer(wide))
+    full = members[0, -1] >= 0 or findings.full_chance > 0.5
+    binding = bool(full and effort.max_size < len(names))
+    limit = (
+        f"max_size={effort.max_size} is binding: the most probable models are that large. "
+        "A larger max_size may find more predictors."
+    )
+    bests = findings.restart_bests
+    trace = pd.DataFrame(findings.trace, columns=["evaluations", "log_posterior"])
+    used = ("max_size", "window", "max_models") + ("stage1", "stage2") * (settings.method == "bmss")
+    return Fit(
+        models=models,
+        inclusion=over_all(inclusion, "inclusion"),
+        window_inclusion=over_all(np.minimum(in_window, 1), "window_inclusion"),
+        credible_sets=sets,
+        restarts=pd.DataFrame(
+            {"log_posterior": bests, "found_best": bests > findings.log_posterior[0] - 1e-4}
+        ),
+        trace=trace.astype({"evaluations": np.int64}),
+        settings=settings.given()
+        | {name: getattr(effort, name) for name in used}
+        | {"transform": design.transform.kind, "seed": design.seed},
+        max_size_binding=binding,
+        inclusion_error=findings.error,
+        evaluations=findings.evaluations,
+        notes=design.notes + (limit,) * binding,
+        average=problem.average(design, findings, leading),
+    )
+
+
+@one_blas_thread()
+def log_marginal_likelihood(
+    X: Any,
+    y: Any,
+    *,
+    covariates: Any = None,
+    family: str | None = None,
+    positive: Any = None,
+    transform: str = "none",
+) -> float:
+    """The log marginal likelihood of the model with all of X's columns, which may be none.
+
+    It is exact for a linear model, and the Laplace approximation otherwise.
+    """
+    problem = pose(X, y, covariates=covariates, family=family, positive=positive, transform=transform)
+    table = problem.table
+    if empty := not len(table.names):  # the kernels need a column, even if it stays out
+        filler = np.random.default_rng(0).normal(size=(1, len(table.samples)))
+        problem = replace(problem, table=replace(table, values=filler, names=pd.RangeIndex(1)))
+    design = problem.design()
+    announce(design.notes)
+    columns = len(design.encoding.scale)
+    if columns > MAX_COEFFICIENTS:
+        raise InputError(f"X has {columns:,} columns. Give only those of one model.")
+    # To the kernel, all the columns are one categorical variable.
+    one_block = np.array([1, columns], np.intc)
+    scorer = scorer_for(design, problem.outcome, 1, Stop(), one_block)
+    return float(scorer.scores(np.array([[-1 if empty else 0]], np.intc))[0])

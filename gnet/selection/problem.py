@@ -1,0 +1,119 @@
+"""A selection problem, checked once. Fits, folds and estimators all solve it through here."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.errors import InputError
+from gnet.inputs.covariates import covariate_table
+from gnet.inputs.design import Design
+from gnet.inputs.joining import join
+from gnet.inputs.names import checked_weights
+from gnet.inputs.outcome import Outcome, as_outcome
+from gnet.inputs.prepare import Preparation, prepare
+from gnet.inputs.table import Table
+from gnet.running.resources import require_memory
+from gnet.selection.averaging import Average
+from gnet.selection.engine import Engine, Findings
+from gnet.selection.scorers import scorer_for
+from gnet.selection.settings import Effort, SearchSettings, selection_effort
+from pyx_core.stop import Stop
+
+MAX_UNLISTED = 400  # sampled models from outside the list that predictions average over
+
+
+@dataclass(frozen=True)
+class Problem:
+    table: Table
+    outcome: Outcome
+    covariates: Table | None
+    groups: Array | None
+    settings: SearchSettings
+    preparation: Preparation
+    prior_weights: pd.Series | None
+
+    def take(self, rows: Array) -> "Problem":
+        return replace(
+            self,
+            table=self.table.take_samples(rows),
+            outcome=self.outcome.take(rows),
+            covariates=None if self.covariates is None else self.covariates.take_samples(rows),
+            groups=None,
+        )
+
+    def design(self) -> Design:
+        return prepare(self.table, self.covariates, self.preparation).dense()
+
+    def solve(self, design: Design, stop: Stop) -> tuple[Findings, Effort]:
+        weights = None
+        if self.prior_weights is not None:
+            weights = self.prior_weights.reindex(design.names, fill_value=1.0).to_numpy(float)
+            if not weights.any():
+                raise InputError("prior_weights is 0 for every usable gene. Allow at least one.")
+        conjugate = self.outcome.family == "linear"
+        samples, candidates = design.effective_samples, len(design.names)
+        effort = selection_effort(self.settings, samples, candidates, conjugate)
+        scorer = scorer_for(design, self.outcome, effort.max_size, stop)
+        return Engine(scorer, self.settings, effort).run(design.seed, weights=weights), effort
+
+    def average(self, design: Design, findings: Findings, also: Array | None = None) -> Average:
+        """The list keeps its exact weights, and the sweeps stand in for all other models.
+
+        Setting `window` or `max_models` asks for the paper's average, over the list alone.
+        """
+        members, weights = findings.members, findings.weights
+        outside = findings.states[findings.unlisted]
+        if len(outside) and self.settings.window is None and self.settings.max_models is None:
+            share = min(len(outside) / len(findings.states), 1 - 1 / len(findings.states))
+            thinned = outside[:: -(-len(outside) // MAX_UNLISTED)]
+            others, counts = np.unique(thinned, axis=0, return_counts=True)
+            members = np.vstack([members, others])
+            weights = np.append(weights * (1 - share), share * counts / counts.sum())
+        return Average.of(design, self.outcome, members, weights, also)
+
+
+def pose(
+    X: Any,
+    y: Any,
+    *,
+    covariates: Any = None,
+    candidates: Any = None,
+    groups: Any = None,
+    family: str | None = None,
+    positive: Any = None,
+    prior_weights: Any = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
+    memory: Any = None,
+    **search: Any,
+) -> Problem:
+    if unknown := search.keys() - SearchSettings.__dataclass_fields__.keys():
+        raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+    settings = SearchSettings(**search)
+    if y is None:
+        raise InputError("The response y is missing. Give one value for each sample.")
+    joined = join(X, response=y, covariates=covariates, candidates=candidates, groups=groups)
+    table, sheets = joined.table, joined.sheets
+    if "response" not in sheets:
+        raise InputError("The response y is empty. Give one value for each sample.")
+    outcome = as_outcome(sheets["response"], family, positive)
+    columns = min(len(table.names), top_variable if isinstance(top_variable, int) else 2**62)
+    require_memory(
+        28 * columns * len(table.samples), memory, "This search", "Set top_variable= lower."
+    )
+    if prior_weights is not None:
+        prior_weights, notes = checked_weights(prior_weights, table.names, table.samples)
+        table = table.noting(*notes)
+    return Problem(
+        table,
+        outcome,
+        covariate_table(sheets.get("covariates")),
+        None if groups is None else pd.factorize(sheets["groups"].iloc[:, 0])[0],
+        settings,
+        Preparation(transform, top_variable, seed),
+        prior_weights,
+    )

@@ -1,0 +1,45 @@
+"""Hands a chosen model to statsmodels."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+
+from gnet.errors import InputError, listing
+from gnet.inputs.names import as_names
+from gnet.selection.averaging import Average
+
+
+def fitted_data(average: Average, genes: Any) -> pd.DataFrame:
+    """The fitted samples' values of these genes, after any transform."""
+    names, design = as_names(genes), average.design
+    if len(absent := names[~names.isin(design.names)]):
+        raise InputError(
+            f"A fit keeps the data of its probable genes only, and {listing(absent)} is not one. "
+            "Choose genes from fit.models."
+        )
+    if not len(names):
+        return pd.DataFrame(index=design.samples)
+    chosen = design.take(design.names.get_indexer(names))
+    return chosen.decode(chosen.matrix, np.arange(len(design.samples)), transformed=True)
+
+
+def refit(average: Average, genes: Any) -> Any:
+    design, outcome = average.design, average.outcome
+    data = fitted_data(average, genes)
+    if design.covariates is not None:
+        data = pd.concat([data, design.covariates.frame()], axis=1)
+    terms = pd.get_dummies(data, drop_first=True, dtype=float) if data.shape[1] else data
+    terms = terms.astype(np.float64).fillna(terms.mean())
+    if outcome.family == "cox":
+        if not terms.shape[1]:
+            raise InputError("The empty Cox model has nothing to refit. Choose another model.")
+        return sm.PHReg(outcome.values, terms, status=outcome.event).fit()
+    terms = sm.add_constant(terms, has_constant="add") if terms.shape[1] else terms.assign(const=1.0)
+    response = pd.Series(outcome.values, design.samples, name=outcome.name)
+    if outcome.family == "linear":
+        return sm.OLS(response, terms).fit()
+    if outcome.family == "logistic":  # GLM survives perfect separation, which Logit does not
+        return sm.GLM(response, terms, family=sm.families.Binomial()).fit()
+    return sm.MNLogit(response, terms).fit(method="bfgs", maxiter=1000, disp=False)

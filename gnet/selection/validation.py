@@ -1,0 +1,249 @@
+"""Cross-validation that repeats, inside each fold, everything that is learned from the data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array, FilePath
+from gnet.errors import InputError
+from gnet.inputs.outcome import Outcome
+from gnet.result import Result, announce
+from gnet.running.batches import Execution, run_batches
+from gnet.running.blas import one_blas_thread
+from gnet.selection import folds as splitting
+from gnet.selection.averaging import Average
+from gnet.selection.metrics import discrimination, mean_defined, pooled_metrics
+from gnet.selection.problem import Problem, pose
+from gnet.selection.scorers import scorer_for
+from gnet.summary import Summary
+from pyx_core.stop import Stop
+
+Listed = tuple[list[pd.Index], Array]  # models by their genes, and their log priors
+OPTIMISTIC = (
+    "These figures are optimistic: the models were chosen on all samples, the held-out ones too. "
+    "They can look excellent on pure noise. Report cross_validate instead."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossValidation(Result):
+    """The result of `cross_validate`.
+
+    Attributes:
+        predictions: As `Fit.predict` gives, out of fold; the mean over any repeats.
+        observed: The response.
+        metrics: accuracy, sensitivity, specificity, brier and auc for classes; r2 and rmse for
+            numbers; concordance for survival. The last of each is averaged within folds.
+        folds: Each sample's fold, a column a repeat.
+        selection_frequency: The share of the folds in which a gene's inclusion was above 0.5.
+    """
+
+    predictions: Any
+    observed: pd.Series
+    metrics: pd.Series
+    folds: pd.DataFrame
+    selection_frequency: pd.Series
+    notes: tuple[str, ...]
+
+    def tables(self) -> dict[str, Any]:
+        predicted = self.predictions
+        predicted = predicted.to_frame("predicted") if predicted.ndim == 1 else predicted
+        return {
+            "metrics": self.metrics.rename_axis("metric").reset_index(name="value"),
+            "predictions": predicted.assign(observed=self.observed.array)
+            .rename_axis("sample")
+            .reset_index(),
+            "selection_frequency": self.selection_frequency.rename_axis("gene").reset_index(),
+        }
+
+    def summary(self) -> Summary:
+        repeats = self.folds.shape[1]
+        folds = f"{self.folds.iloc[:, 0].nunique()}" + f", repeated {repeats} times" * (repeats > 1)
+        facts = {"Samples": len(self.observed), "Folds": folds, **self.metrics.to_dict()}
+        chosen = self.tables()["selection_frequency"].head(10)
+        return Summary.of("Cross-validation", facts, {"Genes chosen in the folds": chosen}, self.notes)
+
+    def plot(self, ax: Any = None) -> Any:
+        """Plot the predictions against the response."""
+        from gnet import plot
+
+        return plot.predictions(self.predictions, self.observed, ax=ax)
+
+
+def _fold(problem: Problem, listed: Listed | None, test: Array, stop: Stop) -> tuple[Any, list[Any]]:
+    """The held-out samples' predictions, and the genes selected without them."""
+    training = problem.take(np.delete(np.arange(len(problem.table.samples)), test))
+    if len(training.table.samples) < 3 or (
+        training.outcome.family == "linear" and not np.ptp(training.outcome.values)
+    ):
+        raise InputError("A fold leaves too few different samples to train on. Use more folds.")
+    design = training.design()
+    if listed is None:
+        findings, _ = training.solve(design, stop)
+        average, chosen = training.average(design, findings), design.names[findings.inclusion > 0.5]
+    else:
+        members = np.full((len(listed[0]), max(1, *map(len, listed[0]))), -1, np.intc)
+        for row, genes in zip(members, listed[0], strict=True):
+            row[: len(genes)] = design.names.get_indexer(genes)
+        scores = scorer_for(design, training.outcome, members.shape[1], stop).scores(members)
+        average = Average.of(design, training.outcome, members, scores).reweighted(scores + listed[1])
+        chosen = design.names[:0]
+    held_out = problem.take(test)
+    return average.predict(held_out.table, held_out.covariates), chosen.tolist()
+
+
+def _tests(assignment: Array) -> list[Array]:
+    return [np.flatnonzero(assignment == fold) for fold in np.unique(assignment)]
+
+
+def _ranking_folds(outcome: Outcome, groups: Array, tests: list[Array], seed: int) -> list[Array]:
+    """More folds for the AUC, if none holds two classes: the smallest that do."""
+    if not outcome.levels or any(len(set(outcome.values[test])) > 1 for test in tests):
+        return []
+    rarest = min(len(set(groups[outcome.values == level])) for level in set(outcome.values))
+    return _tests(splitting.stratified(outcome, groups, max(2, rarest), np.random.default_rng(seed)))
+
+
+def _validate(
+    problem: Problem, folds: Any, repeats: int, execution: Execution, listed: Listed | None = None
+) -> CrossValidation:
+    outcome, samples, seed = problem.outcome, problem.table.samples, problem.preparation.seed
+    groups = np.arange(len(samples)) if problem.groups is None else problem.groups
+    if isinstance(folds, pd.Series) and samples.isin(folds.index).all():
+        folds = folds.loc[samples] if not folds.index.equals(samples) else folds
+    assignments = splitting.assign(folds, outcome, groups, repeats, seed)
+    notes = list(problem.design().notes) + [OPTIMISTIC] * (listed is not None)
+    tests = [test for assignment in assignments for test in _tests(assignment)]
+    extra = _ranking_folds(outcome, groups, tests, int(seed))
+    if extra:
+        notes.append(
+            f"No fold holds two classes, so the AUC comes from {len(extra)} further folds that "
+            "do. Pooling the folds would bias it downwards."
+        )
+    batches = tests + extra
+    identity = (*vars(problem).values(), batches, listed)
+    results = run_batches(partial(_fold, problem, listed), batches, execution, "Folds", identity)
+    predicted = [result.to_numpy().reshape(len(result), -1) for result, _ in results]
+
+    stacked = np.empty((len(assignments) * len(samples), predicted[0].shape[1]))
+    rows = np.concatenate(tests)
+    stacked[rows + np.arange(len(rows)) // len(samples) * len(samples)] = np.vstack(
+        predicted[: len(tests)]
+    )
+    by_repeat = stacked.reshape(len(assignments), len(samples), -1)
+    metrics = pd.DataFrame([pooled_metrics(outcome, values) for values in by_repeat]).mean()
+    if outcome.family != "linear":
+        pairs = zip(batches, predicted, strict=True)
+        within = mean_defined([discrimination(outcome.take(test), found) for test, found in pairs])
+        if outcome.family == "cox" and np.isnan(within):  # without an intercept, pooling is fair
+            within = discrimination(outcome, by_repeat[0])
+        metrics["concordance" if outcome.family == "cox" else "auc"] = within
+    first, mean = results[0][0], by_repeat.mean(axis=0)
+    chosen = pd.Series([name for _, names in results[: len(tests)] for name in names], dtype=object)
+    return CrossValidation(
+        predictions=pd.Series(mean[:, 0], samples, name=first.name)
+        if first.ndim == 1
+        else pd.DataFrame(mean, samples, first.columns),
+        observed=pd.Series(outcome.labels(), samples, name=outcome.name),
+        metrics=metrics.astype(float),
+        folds=pd.DataFrame(np.transpose(assignments), samples),
+        selection_frequency=(chosen.value_counts() / len(tests)).rename("frequency"),
+        notes=tuple(notes),
+    )
+
+
+@one_blas_thread()
+def cross_validate(
+    X: Any,
+    y: Any,
+    folds: Any = 5,
+    *,
+    groups: Any = None,
+    repeats: int = 1,
+    threads: int | None = None,
+    progress: bool | None = None,
+    client: Any = None,
+    checkpoint: FilePath | None = None,
+    **options: Any,
+) -> CrossValidation:
+    """How well the whole procedure predicts samples that it has not seen.
+
+    Each fold repeats the transform, filtering, imputation, scaling and search.
+
+    Args:
+        folds: A number of stratified folds, "loo" for leave-one-out, or each sample's fold.
+        groups: Samples of one group, such as a patient, stay in one fold.
+        repeats: Average over this many random splits.
+        client, checkpoint: As for `dependency_network`.
+        options: Those of `bmss`, and method="sss" or "mc3".
+    """
+    problem = pose(X, y, groups=groups, **options)
+    result = _validate(problem, folds, repeats, Execution(threads, progress, client, checkpoint))
+    announce(result.notes)
+    return result
+
+
+@one_blas_thread()
+def optimistic_cross_validate(
+    X: Any,
+    y: Any,
+    folds: Any = 5,
+    *,
+    threads: int | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> CrossValidation:
+    """The paper's scheme: search once on all samples, and only reweight the models in each fold.
+
+    It reports high accuracy on pure noise. Use it to compare with the paper, not as evidence.
+    """
+    problem, execution = pose(X, y, **options), Execution(threads, progress)
+    design = problem.design()
+    ((found, _),) = run_batches(problem.solve, [design], execution, "Searching")
+    genes = [design.names[row[row >= 0]] for row in found.members]
+    listed = genes, found.log_posterior - found.log_marginal
+    result = _validate(problem, folds, 1, execution, listed)
+    announce(result.notes)
+    return result
+
+
+@one_blas_thread()
+def choose_max_size(
+    X: Any,
+    y: Any,
+    sizes: Iterable[int] = range(1, 16),
+    folds: Any = 5,
+    *,
+    repeats: int = 1,
+    threads: int | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """For each `max_size`, the length of the list, its genes, and cross-validated metrics.
+
+    `chosen` marks the smallest size within 2% of the best error. That row's metrics are a little
+    optimistic, because they took part in the choice. Options as for `cross_validate`.
+    """
+    problem, execution = pose(X, y, **options), Execution(threads, progress)
+    design = problem.design()
+    sized = [replace(problem.settings, max_size=size) for size in np.unique(list(sizes)).tolist()]
+    if not sized:
+        raise InputError("sizes is empty. Give the values of max_size to try, such as range(1, 16).")
+
+    def assess(settings: Any, stop: Stop) -> dict[str, Any]:
+        limited = replace(problem, settings=settings)
+        members = limited.solve(design, stop)[0].members
+        counts = {"variables": len(np.unique(members[members >= 0])), "models": len(members)}
+        metrics = _validate(limited, folds, repeats, execution).metrics.to_dict()
+        return {"max_size": settings.max_size, **counts, **metrics}
+
+    table = pd.DataFrame(run_batches(assess, sized, execution, "Sizes")).set_index("max_size")
+    measure = next(name for name in ("brier", "rmse", "concordance") if name in table)
+    error = 1 - table[measure] if measure == "concordance" else table[measure]
+    table["chosen"] = table.index == (error <= 1.02 * error.min()).idxmax()
+    announce(design.notes)
+    return table

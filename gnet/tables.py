@@ -1,0 +1,68 @@
+"""Writes tables. TSV is exact; in CSV and xlsx, text can never run as a formula."""
+
+import re
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+
+from gnet.errors import InputError, optional
+
+# A spreadsheet shows a cell that starts with an apostrophe as text. Text that already starts
+# with apostrophes before such a sign gains one more, so that reading can undo it.
+FORMULA = r"'*[=+\-@\t\r]"
+EXCEL_ROWS = 1_048_575
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    """Tuples of genes become one cell."""
+    joined = table.copy(deep=False)
+    for name, column in table.items():
+        if len(column) and isinstance(column.iloc[0], tuple):
+            joined[name] = [" + ".join(map(str, genes)) for genes in column]
+    return joined
+
+
+def _guarded(value: Any) -> Any:
+    return f"'{value}" if isinstance(value, str) and re.match(FORMULA, value) else value
+
+
+def unguarded(column: pd.Series) -> pd.Series:
+    return column.str.replace(f"^'(?={FORMULA})", "", regex=True)
+
+
+def write_delimited(table: pd.DataFrame, file: IO[str] | Path, separator: str, header: bool = True) -> None:
+    table = _flat(table)
+    if separator == ",":
+        for name, column in table.items():
+            if column.dtype.kind == "O" and any(_guarded(v) is not v for v in column.unique()):
+                table[name] = column.astype(object).map(_guarded)
+        table = table.rename(columns=_guarded)
+    table.to_csv(file, sep=separator, index=False, header=header, lineterminator="\n")
+
+
+def write_workbook(sheets: dict[str, pd.DataFrame], path: Path) -> None:
+    openpyxl = optional("openpyxl", "formats")
+    if any(len(table) > EXCEL_ROWS for table in sheets.values()):
+        raise InputError(f"A spreadsheet holds {EXCEL_ROWS:,} rows. Write .tsv, or use top().")
+    flat = {title: _flat(table) for title, table in sheets.items()}
+    for table in flat.values():
+        texts = (v for _, c in table.items() if c.dtype.kind == "O" for v in c.unique())
+        for text in (*table.columns, *texts):
+            if openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.search(str(text)):
+                raise InputError(f"A spreadsheet cannot hold {text!r}. Rename it, or write .tsv.")
+    book = openpyxl.Workbook(write_only=True)
+
+    def cell(sheet: Any, value: Any) -> Any:
+        if not isinstance(value, str):
+            return None if pd.isna(value) else value
+        text = openpyxl.cell.WriteOnlyCell(sheet, value)
+        text.data_type = "s"
+        return text
+
+    for title, table in flat.items():
+        sheet = book.create_sheet(title)
+        sheet.append([cell(sheet, str(name)) for name in table.columns])
+        for row in table.itertuples(index=False):
+            sheet.append([cell(sheet, value) for value in row])
+    book.save(path)

@@ -1,0 +1,39 @@
+"""Cross-products that all threads share."""
+import numpy as np
+
+from pyx_core.simd cimport CHUNK, loops
+
+from pyx_core.simd import padded
+
+cdef class Gram:
+    def __init__(self, columns, double square, stored=None):
+        """`columns` is padded, and has no samples at all if `stored` holds every row."""
+        self.columns = columns
+        self.count = len(columns)
+        self.width = padded(self.count, CHUNK)
+        self.square = square
+        single = stored is not None and stored.dtype == np.float32
+        self.compact = stored if single else np.empty((0, 1), np.float32)
+        self.table = np.empty((0, 1)) if single or stored is None else stored
+
+    cdef double entry(self, int a, int b) noexcept nogil:
+        if a < self.table.shape[0]:
+            return self.table[a, b]
+        if a < self.compact.shape[0]:
+            return self.compact[a, b]
+        return loops.dot(&self.columns[a, 0], &self.columns[b, 0], self.columns.shape[1])
+
+    cdef Column row(self, int a, double* buffer) noexcept nogil:
+        """The stored row itself, or `buffer` filled with it."""
+        cdef Py_ssize_t j
+        cdef const float* single
+        if a < self.table.shape[0]:
+            return &self.table[a, 0]
+        if a < self.compact.shape[0]:
+            single = &self.compact[a, 0]
+            for j in range(self.width):
+                buffer[j] = single[j]
+        else:
+            loops.project(&self.columns[0, 0], self.count, self.columns.shape[1],
+                          &self.columns[a, 0], buffer)
+        return buffer

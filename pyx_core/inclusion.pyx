@@ -1,0 +1,174 @@
+"""Inclusion probabilities over all models, by Rao-Blackwellised Gibbs sampling.
+
+A sweep lays the model out in seats: one for each member, and a Poisson(1) number of empty
+ones. Each seat in turn is refilled, given the others, with nobody or with any candidate,
+in proportion to the posterior. The candidates' chances, summed over the seats, estimate
+inclusion without bias, and near-duplicates trade places in a single step.
+"""
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY, exp, log, sqrt
+
+from pyx_core.explorer cimport Explorer
+from pyx_core.model cimport MAX_SIZE, Model, add, drop, make_empty, write_row
+from pyx_core.rng cimport shuffle, uniform
+from pyx_core.simd cimport loops
+
+from pyx_core.simd import zeros
+
+cdef enum:
+    MAX_CHAINS = 4
+    MAX_EMPTY_SEATS = 12
+    BATCH = 8  # sweeps; the spread between batches gives the standard error
+    BURN_IN = 2  # sweeps
+    NEW_MODE = 4  # a best model that is better by this many logs voids the earlier sweeps
+
+
+@cython.final
+cdef class InclusionSampler:
+    cdef Explorer explorer
+    cdef float[::1] batch, signed_batch
+    cdef double[::1] total, signed_total, squares
+    cdef int[:, ::1] states
+    cdef Model[MAX_CHAINS] chains
+    cdef double[MAX_CHAINS] values  # log posteriors
+    cdef int batches
+    cdef long long steps
+    # Of the base that was last opened.
+    cdef unsigned long long open_key
+    cdef double open_value, filled_chance
+
+    def __init__(self, Explorer explorer, int max_sweeps):
+        self.explorer = explorer
+        self.batch, self.signed_batch = zeros((2, explorer.scorer.width), np.float32)
+        self.total, self.signed_total, self.squares = np.zeros((3, explorer.scorer.width))
+        self.states = np.empty((max(max_sweeps, BATCH), explorer.scorer.max_size), np.intc)
+
+    cdef void open_seat(self, const Model* base) noexcept nogil:
+        if base.key != self.open_key:
+            self.open_key = base.key
+            self.open_value = self.explorer.look_beyond(base)
+            self.filled_chance = 1 / (1 + exp(self.open_value - self.explorer.weigh()))
+            self.steps += 1
+
+    cdef void count_chances(self) noexcept nogil:
+        if self.filled_chance > 1e-12:
+            loops.accumulate(&self.explorer.weight[0], &self.explorer.scorer.effect[0],
+                             self.batch.shape[0], self.filled_chance / self.explorer.total,
+                             &self.batch[0], &self.signed_batch[0])
+
+    cdef void refill(self, Model* model, double* value, int sitting) noexcept nogil:
+        cdef Model proposal = model[0]
+        cdef double proposed, error = 0
+        cdef int entering = -1
+        if sitting >= 0:
+            drop(&proposal, sitting)
+        self.open_seat(&proposal)
+        if sitting >= 0:
+            self.count_chances()
+        proposed = self.open_value
+        if uniform(&self.explorer.rng) < self.filled_chance:
+            entering = self.explorer.draw_addition()
+            add(&proposal, entering)
+            proposed = self.explorer.offset + self.explorer.scorer.gain[entering]
+        if entering == sitting:
+            return
+        if self.explorer.scorer.estimates:  # Metropolis-Hastings makes up for their error
+            if entering >= 0:
+                error = -proposed
+                proposed = self.explorer.visit(&proposal)
+                error += proposed
+            if sitting >= 0:
+                error -= value[0] - self.explorer.offset - self.explorer.scorer.gain[sitting]
+            if log(uniform(&self.explorer.rng)) > error:
+                return
+        model[0], value[0] = proposal, proposed
+
+    cdef void sweep(self, int chain) noexcept nogil:
+        cdef Model* model = &self.chains[chain]
+        cdef int[MAX_SIZE + MAX_EMPTY_SEATS] seats
+        cdef int i, count = model.size
+        cdef double product = uniform(&self.explorer.rng)
+        for i in range(count):
+            seats[i] = model.members[i]
+        while product > exp(-1) and count < model.size + MAX_EMPTY_SEATS:
+            seats[count] = -1
+            count += 1
+            product *= uniform(&self.explorer.rng)
+        shuffle(&self.explorer.rng, seats, count)
+        # One seat is empty on average; counting exactly one takes out the Poisson noise.
+        self.open_seat(model)
+        self.count_chances()
+        for i in range(count):
+            if not self.explorer.scorer.stop.raised:
+                self.refill(model, &self.values[chain], seats[i])
+
+    cdef void start_chains(self, int chains) noexcept nogil:
+        cdef int chain, _sweep
+        for chain in range(chains):
+            self.chains[chain] = self.explorer.models.draw(&self.explorer.rng, False).model
+            self.values[chain] = self.explorer.visit(&self.chains[chain])
+            for _sweep in range(BURN_IN):
+                self.sweep(chain)
+        self.batches = 0
+        self.total[:] = 0
+        self.signed_total[:] = 0
+        self.squares[:] = 0
+
+    cdef double run_batch(self, int chain) noexcept nogil:
+        """Returns the largest squared standard error so far."""
+        cdef Py_ssize_t j
+        cdef double value, worst = 0, share = 1.0 / (self.batches + 1)
+        self.batch[:] = 0
+        self.signed_batch[:] = 0
+        for j in range(BATCH):
+            self.sweep(chain)
+            write_row(&self.chains[chain], &self.states[self.batches * BATCH + j, 0],
+                      self.states.shape[1])
+        self.batches += 1
+        for j in range(self.total.shape[0]):
+            value = self.batch[j] / BATCH
+            self.total[j] += value
+            self.squares[j] += value * value
+            self.signed_total[j] += self.signed_batch[j] / BATCH
+            worst = max(worst, self.squares[j] - self.total[j] * self.total[j] * share)
+        return worst * share / (self.batches - 1) if self.batches > 1 else INFINITY
+
+    def run(self, int chains, int min_sweeps, long long max_steps, double tolerance,
+            bint listing=True):
+        """Sweep until every standard error is within `tolerance`, or the steps are spent.
+
+        Returns inclusion, the mean signed effect, the largest standard error, the empty
+        model's log posterior, and the model after each sweep.
+        """
+        cdef double best, error = 0, empty_value
+        cdef Model empty
+        cdef int new_modes = 0
+        chains = min(chains, MAX_CHAINS)
+        with nogil:
+            self.explorer.listing = listing
+            self.open_key = self.steps = 0
+            best = self.explorer.models.best.log_posterior
+            self.start_chains(chains)
+            while True:
+                error = self.run_batch(self.batches % chains)
+                if self.explorer.scorer.stop.raised:
+                    break
+                if self.explorer.models.best.log_posterior > best + NEW_MODE and new_modes < 3:
+                    best = self.explorer.models.best.log_posterior
+                    new_modes += 1
+                    self.steps //= 2
+                    self.start_chains(chains)
+                elif (self.batches + 1) * BATCH > self.states.shape[0]:
+                    break
+                elif self.batches % chains == 0 and self.batches > 1 and (
+                        self.steps >= max_steps
+                        or self.batches * BATCH >= min_sweeps and error <= tolerance * tolerance):
+                    break
+            make_empty(&empty)
+            empty_value = self.explorer.visit(&empty)
+        count = self.explorer.scorer.variables
+        return (np.minimum(np.asarray(self.total)[:count] / self.batches, 1),
+                np.asarray(self.signed_total)[:count] / self.batches, sqrt(error), empty_value,
+                np.array(self.states[:self.batches * BATCH]))

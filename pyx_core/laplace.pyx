@@ -1,0 +1,211 @@
+"""Scores models by the Laplace approximation.
+
+One Newton step for all candidates at once estimates their gains. The leading ones are then
+fitted exactly, from the base model's mode, and their errors correct the other estimates.
+"""
+import numpy as np
+
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy, memset
+
+from pyx_core.cholesky cimport factorise, forward
+from pyx_core.families cimport Family
+from pyx_core.metropolis cimport run_chain
+from pyx_core.model cimport Model, add, read_row
+from pyx_core.newton cimport Newton
+from pyx_core.rng cimport Rng, stream
+from pyx_core.scorer cimport BARRED, Scorer
+from pyx_core.simd cimport CHUNK, TILE, Column, loops
+from pyx_core.stop cimport Stop
+
+from pyx_core.simd import padded, zeros
+
+cdef enum:
+    FIT_ALL_UP_TO = 24  # candidates
+    LEADERS = 8  # fitted exactly, if within LEAD of the best estimate
+    LEAD = 4
+    REMEMBERED_SCORES = 1 << 16
+    REMEMBERED_GAIN_BYTES = 1 << 23
+
+
+def tiles(const double[:, ::1] columns, int samples):
+    """The single-precision copy of the columns that screening reads."""
+    cdef float[:, :, ::1] out = zeros(
+        (padded(columns.shape[0], CHUNK) // TILE, samples, TILE), np.float32)
+    cdef Py_ssize_t i, j
+    with nogil:
+        for j in range(columns.shape[0]):
+            for i in range(samples):
+                out[j // TILE, i, j % TILE] = columns[j, i]
+    return np.asarray(out)
+
+
+cdef class LaplaceScorer(Scorer):
+    cdef Newton newton
+    cdef Family family
+    cdef const float[:, :, ::1] tiles
+    cdef double[:, ::1] warm  # each column's last coefficients, the fixed columns at the end
+    cdef double[::1] basis, projected
+    cdef float[:, :, ::1] coefs
+    cdef float[::1] weight, fit, penalty
+    cdef int[::1] found
+    cdef uint64_t[::1] score_keys, gain_keys
+    cdef double[::1] remembered_score
+    cdef float[:, :, ::1] remembered_gain
+    cdef readonly long long fits
+
+    def __init__(self, Family family, columns, tiles, fixed, extra, int max_size, Stop stop,
+                 double power=1):
+        Scorer.__init__(self, extra, max_size, power, stop)
+        most = len(fixed) + self.max_columns
+        self.family, self.tiles = family, tiles
+        self.newton = Newton(family, columns, fixed, self.max_columns)
+        self.estimates = self.variables > FIT_ALL_UP_TO
+        self.warm = np.zeros((self.width + len(fixed), family.classes))
+        self.basis, self.projected = np.zeros(most * most), np.zeros(most)
+        self.coefs = zeros((most // 4 + 1, family.samples, 4), np.float32)
+        self.weight = zeros(family.samples, np.float32)
+        self.fit, self.penalty = zeros((2, self.width), np.float32)
+        self.found = np.zeros(self.width, np.intc)
+        self.score_keys = np.zeros(REMEMBERED_SCORES, np.uint64)
+        self.remembered_score = np.empty(REMEMBERED_SCORES)
+        slots = max(16, min(4096, REMEMBERED_GAIN_BYTES // (8 * self.width)))
+        self.gain_keys = np.zeros(slots, np.uint64)
+        self.remembered_gain = np.empty((slots, 2, self.width), np.float32)
+
+    cdef double* warm_start(self, int place) noexcept nogil:
+        cdef int fixed = self.newton.fixed.shape[0]
+        return &self.warm[self.width + place if place < fixed else self.chosen[place - fixed], 0]
+
+    cdef double refit(self, const Model* model) noexcept nogil:
+        cdef int place, classes = self.family.classes
+        cdef size_t slot = model.key % REMEMBERED_SCORES
+        self.newton.choose(&self.chosen[0], self.list_columns(model, &self.chosen[0]))
+        for place in range(self.newton.count):
+            memcpy(&self.newton.beta[place * classes], self.warm_start(place), 8 * classes)
+        self.fits += 1
+        self.score_keys[slot] = model.key
+        self.remembered_score[slot] = self.power * self.newton.laplace()
+        return self.remembered_score[slot]
+
+    cdef double settle(self, const Model* model) noexcept nogil:
+        """Fit the model, and start later fits from its mode."""
+        cdef double score = self.refit(model)
+        cdef int place, classes = self.family.classes
+        for place in range(self.newton.count):
+            memcpy(self.warm_start(place), &self.newton.beta[place * classes], 8 * classes)
+        return score
+
+    cdef double score(self, const Model* model) noexcept nogil:
+        cdef size_t slot = model.key % REMEMBERED_SCORES
+        if self.score_keys[slot] == model.key:
+            return self.remembered_score[slot]
+        return self.refit(model)
+
+    cdef void screen_class(self, int c) noexcept nogil:
+        cdef int a, i, k = self.newton.count, groups = k // 4 + 1
+        cdef Column* design = <Column*>&self.newton.design[0]
+        cdef Column weight = &self.family.weight[c, 0]
+        cdef double* row = &self.family.scratch[0]
+        loops.weighted_gram(design, k, weight, self.family.length, row, &self.basis[0], k, 1)
+        for a in range(k):
+            self.basis[a * k + a] += self.newton.precision[a]
+        factorise(&self.basis[0], k, 1e-3)
+        memset(&self.coefs[groups - 1, 0, 0], 0, self.family.samples * 4 * sizeof(float))
+        for i in range(self.family.samples):
+            self.weight[i] = round_off(weight[i])
+            self.coefs[0, i, 0] = round_off(self.family.residual[c, i])
+            for a in range(k):
+                self.projected[a] = self.weight[i] * design[a][i]
+            forward(&self.basis[0], k, &self.projected[0])
+            for a in range(k):
+                self.coefs[(a + 1) // 4, i, (a + 1) % 4] = self.projected[a]
+        loops.screen(&self.tiles[0, 0, 0], self.width, self.family.samples, &self.coefs[0, 0, 0],
+                     groups, &self.weight[0], self.power * self.family.share, &self.fit[0],
+                     &self.penalty[0], &self.effect[0])
+
+    cdef void estimate_gains(self, const Model* base) noexcept nogil:
+        cdef Py_ssize_t c, i, j
+        self.fit[:] = 0
+        self.penalty[:] = 0
+        for c in range(self.family.classes):
+            self.screen_class(c)
+        for i in range(self.blocks.shape[0]):
+            j = self.blocks[i]
+            for c in range(self.extra[j], self.extra[j + 1]):
+                self.fit[j] += self.fit[c]
+                self.penalty[j] += self.penalty[c]
+        for j in range(self.width):
+            self.gain[j] = self.log_weight[j] + self.fit[j] - self.penalty[j]
+        for i in range(base.size):
+            self.gain[base.members[i]] = BARRED
+
+    cdef int choose_leaders(self) noexcept nogil:
+        cdef float top = loops.largest(&self.gain[0], self.width)
+        cdef float least = max(top - LEAD, BARRED / 2) if self.estimates else BARRED / 2
+        cdef int i, j, count = loops.above(&self.gain[0], self.width, least, &self.found[0])
+        if not self.estimates or count <= LEADERS:
+            return count
+        for i in range(LEADERS):
+            for j in range(i + 1, count):
+                if self.gain[self.found[j]] > self.gain[self.found[i]]:
+                    self.found[i], self.found[j] = self.found[j], self.found[i]
+        return LEADERS
+
+    cdef void fit_leaders(self, const Model* base, double base_score) noexcept nogil:
+        cdef Py_ssize_t i, j, count = self.choose_leaders()
+        cdef double[FIT_ALL_UP_TO] exact
+        cdef double error = 0, size = 1e-9
+        cdef float drift
+        cdef Model larger
+        for i in range(count):
+            j = self.found[i]
+            larger = base[0]
+            add(&larger, j)
+            exact[i] = self.log_weight[j] + self.score(&larger) - base_score
+            error += exact[i] - self.gain[j]
+            size += self.fit[j] * self.fit[j]
+        # One step's error grows with the square of the improvement that it promises.
+        drift = max(error, 0.0) / size
+        for j in range(self.width):
+            self.gain[j] += min(drift * self.fit[j] * self.fit[j], self.fit[j])
+        for i in range(count):
+            self.gain[self.found[i]] = exact[i]
+
+    cdef double extend(self, const Model* base) noexcept nogil:
+        cdef size_t slot = base.key % self.gain_keys.shape[0], size = self.width * sizeof(float)
+        cdef double score
+        if self.gain_keys[slot] == base.key:
+            memcpy(&self.gain[0], &self.remembered_gain[slot, 0, 0], size)
+            memcpy(&self.effect[0], &self.remembered_gain[slot, 1, 0], size)
+            return self.score(base)
+        score = self.settle(base)
+        self.estimate_gains(base)
+        self.fit_leaders(base, score)
+        self.gain_keys[slot] = base.key
+        memcpy(&self.remembered_gain[slot, 0, 0], &self.gain[0], size)
+        memcpy(&self.remembered_gain[slot, 1, 0], &self.effect[0], size)
+        return score
+
+    def draw(self, const int[::1] members, int count, uint64_t seed, uint64_t number):
+        """The model's columns, its mode, `count` posterior draws, and how many were accepted.
+
+        Coefficients are (the fixed columns, then the model's) x classes.
+        """
+        cdef Model model
+        cdef Rng rng = stream(seed, number)
+        cdef int accepted
+        read_row(&model, &members[0], members.shape[0])
+        self.refit(&model)
+        shape = (self.newton.count, self.family.classes)
+        cdef double[:, ::1] draws = np.empty((count, self.newton.size))
+        with nogil:
+            accepted = run_chain(self.newton, &rng, count, &draws[0, 0])
+        return (np.array(self.chosen)[:self.newton.count - self.newton.fixed.shape[0]],
+                np.array(self.newton.beta)[:self.newton.size].reshape(shape),
+                np.reshape(draws, (count, *shape)), accepted)
+
+
+cdef inline double round_off(double value) noexcept nogil:
+    """Denormal floats would slow the screen down a hundredfold."""
+    return value if value > 1e-12 or value < -1e-12 else 0

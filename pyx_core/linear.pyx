@@ -1,0 +1,215 @@
+"""The conjugate linear model, scored from cross-products alone.
+
+The scorer stands at one model, and keeps each candidate's variance and covariance with
+the response given that model. Moving to a neighbour is a rank-one change of the two,
+and they give the scores of all additions in one pass.
+"""
+import numpy as np
+
+from libc.math cimport lgamma, log
+from libc.string cimport memcpy
+
+from pyx_core.cholesky cimport backward, factorise, forward
+from pyx_core.gram cimport Gram
+from pyx_core.model cimport Model, add, holds, read_row
+from pyx_core.scorer cimport BARRED, Scorer
+from pyx_core.simd cimport Column, loops
+from pyx_core.stop cimport Stop
+
+from pyx_core.simd import zeros
+
+cdef enum:
+    MOVES_BEFORE_REFRESH = 500  # so that rounding cannot pile up
+
+cdef class LinearScorer(Scorer):
+    cdef Gram gram
+    cdef double samples, ridge, response_square
+    cdef double residual  # of the last model solved
+    cdef double[::1] cross, variance, covariance, factor, solution, direction, constants
+    cdef const double[:, ::1] removed  # the cross-products lose removed' removed
+    cdef int[::1] standing, wanted
+    cdef int standing_count, moves
+    cdef size_t[::1] rows
+    # Rows that the Gram does not hold ready; the least recently used one makes room.
+    cdef double[:, ::1] buffers
+    cdef int[::1] buffer_of, column_of
+    cdef long long[::1] last_used
+    cdef long long clock
+
+    def __init__(self, Gram gram, extra, int max_size, Stop stop, int spare_rows=32,
+                 double ridge=1, double power=1):
+        Scorer.__init__(self, extra, max_size, power, stop)
+        self.gram, self.ridge = gram, ridge
+        self.cross, self.variance, self.covariance = zeros((3, self.width))
+        self.factor = np.zeros(self.max_columns ** 2)
+        self.solution, self.direction, self.constants = np.zeros((3, self.max_columns + 2))
+        self.standing, self.wanted = np.zeros((2, self.max_columns), np.intc)
+        self.rows = np.zeros(self.max_columns, np.uintp)
+        buffers = min(gram.count, self.max_columns + spare_rows)
+        self.buffers = zeros((buffers, self.width))
+        self.buffer_of = np.zeros(gram.count, np.intc)
+        self.column_of = np.zeros(buffers, np.intc)
+        self.last_used = np.zeros(buffers, np.longlong)
+
+    def respond(self, const double[::1] cross, double samples, removed=None):
+        """Turn to the response with these cross-products and a sum of squares of samples - 1."""
+        cdef int k
+        self.cross[:self.gram.count] = cross[:self.gram.count]
+        self.samples, self.response_square = samples, samples - 1
+        self.removed = np.empty((0, 1)) if removed is None else removed
+        for k in range(self.max_columns + 2):
+            self.constants[k] = (lgamma((samples + k + 2) / 2) - lgamma((k + 2) / 2.0)
+                                 + k / 2.0 * log(self.ridge))
+        self.buffer_of[:] = -1
+        self.column_of[:] = -1
+        self.last_used[:] = 0
+        self.moves = MOVES_BEFORE_REFRESH
+
+    cdef double entry(self, int a, int b) noexcept nogil:
+        cdef double value
+        cdef Py_ssize_t m
+        if self.buffer_of[a] >= 0:
+            return self.buffers[self.buffer_of[a], b]
+        if self.buffer_of[b] >= 0:
+            return self.buffers[self.buffer_of[b], a]
+        value = self.gram.entry(a, b)
+        for m in range(self.removed.shape[0]):
+            value -= self.removed[m, a] * self.removed[m, b]
+        return value
+
+    cdef Column row(self, int column) noexcept nogil:
+        cdef Py_ssize_t i, m, slot = self.buffer_of[column]
+        cdef double* buffer
+        cdef Column source
+        if column < self.gram.table.shape[0] and not self.removed.shape[0]:
+            return &self.gram.table[column, 0]
+        if slot < 0:
+            slot = 0
+            for i in range(self.last_used.shape[0]):
+                if self.last_used[i] < self.last_used[slot]:
+                    slot = i
+            if self.column_of[slot] >= 0:
+                self.buffer_of[self.column_of[slot]] = -1
+            self.column_of[slot], self.buffer_of[column] = column, slot
+            buffer = &self.buffers[slot, 0]
+            source = self.gram.row(column, buffer)
+            if source != buffer:
+                memcpy(buffer, source, self.width * sizeof(double))
+            for m in range(self.removed.shape[0]):
+                for i in range(self.gram.count):
+                    buffer[i] -= self.removed[m, column] * self.removed[m, i]
+        self.clock += 1
+        self.last_used[slot] = self.clock
+        return &self.buffers[slot, 0]
+
+    cdef double solve(self, const int* columns, int k) noexcept nogil:
+        """Return the score, and leave the factor L, L^-1 X'y and the residual."""
+        cdef int a, b
+        cdef double half_log_det
+        for a in range(k):
+            for b in range(a + 1):
+                self.factor[a * k + b] = self.entry(columns[b], columns[a])
+            self.factor[a * k + a] += self.ridge
+            self.solution[a] = self.cross[columns[a]]
+        half_log_det = factorise(&self.factor[0], k, self.ridge)
+        self.residual = 1 + max(
+            0.0, self.response_square - forward(&self.factor[0], k, &self.solution[0]))
+        return self.constants[k] - half_log_det - (self.samples + k + 2) / 2 * log(self.residual)
+
+    cdef double score(self, const Model* model) noexcept nogil:
+        return self.power * self.solve(&self.chosen[0], self.list_columns(model, &self.chosen[0]))
+
+    cdef void shift_last(self, double sign) noexcept nogil:
+        """Take the last standing column's part out of the candidates (-1) or put it back (+1)."""
+        cdef int a, k = self.standing_count
+        for a in range(k):
+            self.rows[a] = <size_t>self.row(self.standing[a])
+            self.direction[a] = a == k - 1
+        self.solve(&self.standing[0], k)
+        backward(&self.factor[0], k, &self.direction[0])
+        loops.rank_one(<Column*>&self.rows[0], &self.direction[0], k, self.width, sign,
+                       sign * self.solution[k - 1], &self.variance[0], &self.covariance[0])
+        self.moves += 1
+
+    cdef void stand_at_empty(self) noexcept nogil:
+        cdef Py_ssize_t j, m
+        self.standing_count = self.moves = 0
+        for j in range(self.width):
+            self.variance[j] = self.ridge + self.gram.square
+            self.covariance[j] = self.cross[j]
+        for m in range(self.removed.shape[0]):
+            for j in range(self.gram.count):
+                self.variance[j] -= self.removed[m, j] * self.removed[m, j]
+
+    cdef void move_to(self, const Model* model) noexcept nogil:
+        cdef int a, last, shared = 0, k = self.list_columns(model, &self.wanted[0])
+        for a in range(self.standing_count):
+            shared += among(self.standing[a], &self.wanted[0], k)
+        if self.moves >= MOVES_BEFORE_REFRESH or 2 * shared < self.standing_count:
+            self.stand_at_empty()
+        for a in range(self.standing_count - 1, -1, -1):
+            if not among(self.standing[a], &self.wanted[0], k):
+                last = self.standing_count - 1
+                self.standing[a], self.standing[last] = self.standing[last], self.standing[a]
+                self.shift_last(1)
+                self.standing_count = last
+        for a in range(k):
+            if not among(self.wanted[a], &self.standing[0], self.standing_count):
+                self.standing[self.standing_count] = self.wanted[a]
+                self.standing_count += 1
+                self.shift_last(-1)
+
+    cdef double extend(self, const Model* base) noexcept nogil:
+        cdef Model larger
+        cdef int i, j, k
+        cdef double score
+        self.move_to(base)
+        k = self.standing_count
+        score = self.power * self.solve(&self.standing[0], k)
+        loops.linear_gains(&self.variance[0], &self.covariance[0], &self.log_weight[0],
+                           self.width, self.residual, (self.samples + k + 3) / 2,
+                           self.constants[k + 1] - self.constants[k] - log(self.residual) / 2,
+                           self.power, &self.gain[0], &self.effect[0])
+        for i in range(self.blocks.shape[0]):
+            j = self.blocks[i]
+            if self.log_weight[j] > BARRED and not holds(base, j):
+                larger = base[0]
+                add(&larger, j)
+                self.gain[j] = self.log_weight[j] + self.score(&larger) - score
+        for i in range(k):
+            self.gain[self.standing[i]] = BARRED
+            self.effect[self.standing[i]] = 0
+        return score
+
+    def posteriors(self, const int[:, ::1] models):
+        """Each model's columns (filled up with -1), mean, root, shape and scale.
+
+        The variance is inverse gamma (shape, scale). Given it, the coefficients are the mean
+        plus its square root times (standard normals) @ root.
+        """
+        cdef Model model
+        cdef int a, i, k, widest = 1, count = models.shape[0]
+        for i in range(count):
+            read_row(&model, &models[i, 0], models.shape[1])
+            widest = max(widest, self.list_columns(&model, &self.chosen[0]))
+        cdef int[:, ::1] columns = np.full((count, widest), -1, np.intc)
+        cdef double[:, ::1] mean = np.zeros((count, widest)), variance = np.empty((2, count))
+        cdef double[:, :, ::1] root = np.zeros((count, widest, widest))
+        for i in range(count):
+            read_row(&model, &models[i, 0], models.shape[1])
+            k = self.list_columns(&model, &columns[i, 0])
+            self.solve(&columns[i, 0], k)
+            backward(&self.factor[0], k, &self.solution[0])
+            for a in range(k):
+                mean[i, a], root[i, a, a] = self.solution[a], 1
+                backward(&self.factor[0], k, &root[i, a, 0])
+            variance[0, i], variance[1, i] = (self.samples + k + 2) / 2, self.residual / 2
+        return np.asarray(columns), np.asarray(mean), np.asarray(root), *np.asarray(variance)
+
+
+cdef inline bint among(int value, const int* values, int count) noexcept nogil:
+    cdef int i
+    for i in range(count):
+        if values[i] == value:
+            return True
+    return False

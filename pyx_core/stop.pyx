@@ -1,0 +1,3 @@
+"""The flag that interrupts kernels."""
+cdef class Stop:
+    pass
