@@ -285,12 +285,10 @@ cdef void pack_signs(const int* ranks, int n, uint64_t* greater,
             higher = unequal = 0
             for i in range(64):
                 higher |= <uint64_t>(ranks[start + i] > ranks[start + i + lag]) << i
+                unequal |= <uint64_t>(ranks[start + i] != ranks[start + i + lag]) << i
             valid = ~(<uint64_t>0) >> max(0, start + 64 - count)
             greater[word] = higher & valid
-            if untied != NULL:
-                for i in range(64):
-                    unequal |= <uint64_t>(ranks[start + i] != ranks[start + i + lag]) << i
-                untied[word] = unequal & valid
+            untied[word] = unequal & valid
             word += 1
             start += 64
 

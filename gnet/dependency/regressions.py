@@ -1,6 +1,7 @@
 """What a dependency network keeps of its regressions, and the edge probabilities that follow."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class Regressions:
     def joined(cls, batches: list[dict[str, Array]]) -> "Regressions":
         return cls(**{name: np.concatenate([b.pop(name) for b in batches]) for name in list(batches[0])})
 
+    @cached_property
     def model_rows(self) -> list[slice]:
         ends = np.cumsum(self.model_counts).tolist()
         return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]

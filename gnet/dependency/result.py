@@ -9,6 +9,7 @@ import pandas as pd
 
 from gnet._types import Array
 from gnet.dependency.edges import arcs, edges_at
+from gnet.dependency.job import Job
 from gnet.dependency.knockouts import KnockoutResponse
 from gnet.dependency.regressions import Regressions
 from gnet.errors import InputError, fraction, whole
@@ -17,7 +18,7 @@ from gnet.network.network import Network, why_empty
 from gnet.result import Result
 from gnet.running.batches import Execution
 from gnet.running.blas import one_blas_thread
-from gnet.selection.settings import SearchSettings
+from gnet.selection.settings import SearchSettings, network_effort
 from gnet.summary import Summary
 
 
@@ -36,6 +37,12 @@ class DependencyNetwork(Result):
     @cached_property
     def knockout_response(self) -> KnockoutResponse:
         return KnockoutResponse.of(self.design, self.knockouts)
+
+    def job(self) -> Job:
+        """For building the regressions' scorers again."""
+        effort = network_effort(self.settings, self.design.effective_samples, len(self.regulators))
+        roles = self.regulators, self.targets
+        return Job(self.design, *roles, self.settings, effort, self.knockouts, {}, None, 1)
 
     @one_blas_thread()
     def network(self, fdr: float = 0.05, *, outcome: Any = None) -> Network:
@@ -67,7 +74,7 @@ class DependencyNetwork(Result):
     def models(self, target: Any) -> pd.DataFrame:
         """The target's kept regressions, best first: predictors and weight."""
         found, names = self.regressions, self.design.names[self.regulators]
-        rows = found.model_rows()[self._row_of(target)]
+        rows = found.model_rows[self._row_of(target)]
         predictors = [tuple(names[members[members >= 0]]) for members in found.members[rows]]
         return pd.DataFrame({"predictors": predictors, "weight": found.model_weight[rows]})
 

@@ -1,5 +1,6 @@
 """The design: the data as the kernels see them, and the steps that take new samples there."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from gnet.inputs.covariates import Adjustment
 from gnet.inputs.encoding import Encoding
 from gnet.inputs.names import explain_mismatch
 from gnet.inputs.outcome import Outcome
+from gnet.inputs.profile import variable_blocks
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform
 
@@ -31,6 +33,7 @@ class Design:
     samples: pd.Index
     all_names: pd.Index  # as the user gave them, unusable ones too
     places: Array  # where each variable is among those
+    constants: dict[Any, Any]  # the one value of each constant column
     notes: tuple[str, ...]
     seed: int
     # One of the two: padded columns x samples, or the sparse table that gives them in blocks.
@@ -134,6 +137,21 @@ class Design:
             return frame
         rest = frame.drop(columns=list(parts))
         return pd.concat([rest, pd.DataFrame(parts, frame.index)], axis=1)[self.names]
+
+    def adjusted_frame(self, columns: Array | None = None, rows: Array | None = None) -> pd.DataFrame:
+        """Discrete variables as their levels; the others transformed and free of the covariates."""
+        columns = self.matrix if columns is None else columns
+        rows = np.arange(len(self.samples)) if rows is None else rows
+        frame = self.decode(columns, rows, transformed=True)
+        if self.adjustment is not None:
+            plain = np.delete(np.arange(len(self.names)), list(self.discrete))
+            frame[self.names[plain]] = columns[plain].T
+        return frame.iloc[:, np.argsort(self.places)]
+
+    def variable_rows(self, function: Callable[[Array], Array]) -> Array:
+        """A function of each variable's row, without making a streamed design dense at once."""
+        blocks = variable_blocks(len(self.names), len(self.samples))
+        return np.concatenate([function(self.take(np.array(block)).matrix) for block in blocks])
 
     def coding(self, variable: int) -> Array:
         """Levels x columns: a discrete variable's centred values, before covariates and scaling."""

@@ -35,8 +35,8 @@ def _named_columns(names: list[Any], data: Any, table: Table, role: str) -> pd.D
 
 
 def _column_names(value: Any, table: Table) -> list[Any] | None:
-    """A string names a column. So do the strings of a list that is not one label a sample."""
-    if isinstance(value, str):
+    """A string or integer names a column. So do a list's strings, if not one label a sample."""
+    if isinstance(value, str | int):
         return [value]
     if (
         isinstance(value, list | tuple | pd.Index)

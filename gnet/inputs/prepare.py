@@ -18,6 +18,7 @@ from gnet.inputs.profile import BLOCK_VALUES, Profile, canonical_order, profile,
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform, learn_transform
 from gnet.running.batches import span
+from gnet.running.resources import require_memory
 
 MAX_MISSING = 0.5  # of a variable's values
 STREAMED_ABOVE = 2**24  # values; a larger sparse matrix is never made dense as a whole
@@ -29,6 +30,7 @@ class Preparation:
     top_variable: int | None = None
     seed: int = 0
     keep: Collection[Any] = ()  # whatever top_variable says
+    only: Collection[Any] | None = None  # the other columns serve just to learn the transform
 
 
 def working_bytes(table: Table, how: Preparation) -> float:
@@ -41,8 +43,10 @@ def working_bytes(table: Table, how: Preparation) -> float:
     return float(28 * variables * samples)
 
 
-def design_of(data: Any, covariates: Any, how: Preparation) -> Design:
+def design_of(data: Any, covariates: Any, how: Preparation, memory: Any = None) -> Design:
     joined = join(data, covariates=covariates)
+    remedy = "Use fewer genes (top_variable=), or raise memory=."
+    require_memory(working_bytes(joined.table, how), memory, "Preparing these data", remedy)
     return prepare(joined.table, covariate_table(joined.sheets.get("covariates")), how)
 
 
@@ -58,6 +62,8 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
     if how.top_variable is not None:
         order = _most_variable(table, stats, order, transform, depth, how)
         notes.append(f"Kept the {len(order):,} most variable of {len(table.names):,} columns.")
+    if how.only is not None:
+        order = order[table.names[order].isin(list(how.only))]
     adjustment = None if covariates is None else Adjustment.learn(covariates)
     basis = np.empty((samples, 0))
     if adjustment is not None and covariates is not None:
@@ -80,7 +86,7 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
         )
         left = np.delete(np.arange(len(order)), spent)
         encoding, order, rows = encoding.take(left), order[left], rows[left]
-    if not len(order):
+    if not len(order) and how.only is None:
         raise InputError(f"No column of X is left to analyse. {' '.join(notes)}")
 
     design = Design(
@@ -95,6 +101,11 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
         samples=table.samples,
         all_names=table.names,
         places=order,
+        constants={
+            table.names[j]: table.levels[table.names[j]][0] if table.names[j] in table.levels else low
+            for j in np.flatnonzero(stats.low == stats.high)
+            for low in [float(stats.low[j])]
+        },
         notes=(),
         seed=seed,
         stored=None if streamed else encoding.encode(values, basis, rows),

@@ -80,7 +80,6 @@ def _visual_properties(nodes: pd.DataFrame, edges: pd.DataFrame, label: str) -> 
         "edgeMapping": {
             "EDGE_WIDTH": _continuous(edges["weight"], style.EDGE_WIDTHS),
             "EDGE_LINE_COLOR": colour,
-            "EDGE_STROKE_COLOR": colour,
             "EDGE_TARGET_ARROW_COLOR": colour,
             "EDGE_TARGET_ARROW_SHAPE": _discrete(edges["directed"], {True: "triangle", False: "none"}),
         },
@@ -102,6 +101,7 @@ def write_cx2(network: Network, file: IO[str]) -> None:
         "nodes": ({"id": i, "v": v, "x": x, "y": y} for i, (v, (x, y)) in placed),
         "edges": ({"id": i, "s": s, "t": t, "v": v} for i, (s, t, v) in joined),
         "visualProperties": [_visual_properties(nodes, edges, label_column(network))],
+        "visualEditorProperties": [{"properties": {"nodeSizeLocked": False}}],
     }
     counts = {"nodes": len(nodes), "edges": len(edges)}
     contents = [{"name": name, "elementCount": counts.get(name, 1)} for name in aspects]

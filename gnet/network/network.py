@@ -195,7 +195,7 @@ class Network(Result):
         return Summary.of(f"Network: {self.method}", facts, tables, self.notes)
 
 
-def why_empty(design: Design, needed_correlation: float | None = None) -> str:
+def why_empty(design: Design, needed_correlation: float | None = None, samples: int = 0) -> str:
     pairs = len(design.names) * (len(design.names) - 1) // 2
     bar = (
         "No pair of genes has the evidence"
@@ -203,6 +203,6 @@ def why_empty(design: Design, needed_correlation: float | None = None) -> str:
         else f"An edge needs a correlation above {needed_correlation:.3f}"
     )
     return (
-        f"No edge passed. {bar} to stand out from noise, with {design.effective_samples:,} "
+        f"No edge passed. {bar} to stand out from noise, with {samples or design.effective_samples:,} "
         f"samples and {pairs:,} pairs. More samples, or fewer genes, give more power."
     )

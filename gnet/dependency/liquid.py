@@ -1,0 +1,208 @@
+"""Liquid association: pairs whose association changes with a third variable.
+
+Each pair's statistic is studentised, so that all pairs share one null distribution. Pooling it
+over the pairs gives fine p-values from few permutations.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from gnet._types import Array
+from gnet.dependency import measures
+from gnet.dependency.association import measured_samples, simulated
+from gnet.dependency.result import DependencyNetwork
+from gnet.errors import InputError, fraction, listing, one_of, whole
+from gnet.inputs.containers import code_column
+from gnet.inputs.covariates import covariate_table
+from gnet.inputs.design import Design
+from gnet.inputs.joining import join
+from gnet.inputs.prepare import Preparation, prepare
+from gnet.network.network import Network, why_empty
+from gnet.result import announce
+from gnet.running.batches import Execution, ranges, run_batches, span
+from gnet.running.blas import one_blas_thread
+from gnet.running.resources import require_memory
+from gnet.skeleton.independence import require_numbers
+from pyx_core import kendall
+from pyx_core.stop import Stop
+
+LEAST_GROUP = 4
+BIN_WIDTH, BINS = 1e-3, 20_000  # of the pooled null's histogram
+Blocks = tuple[range, range]
+
+
+def normal_scores(values: Array) -> Array:
+    """Standardised, with n - 1 in the denominator."""
+    samples = values.shape[1]
+    scores = measures.unit_rows(ndtri(kendall.ranks(values)[1] / (samples + 1)))
+    return np.asarray(scores * np.sqrt(samples - 1))
+
+
+@dataclass(frozen=True)
+class _Statistic:
+    method: str
+    values: Array  # what the measure works on
+    scores: Array | None  # the genes' normal scores, if the given variable is continuous
+    y: Array
+
+    @classmethod
+    def of(cls, values: Array, y: Array, method: str) -> "_Statistic":
+        if len(np.unique(y)) > 2:
+            return cls(method, measures.scores(values, method), normal_scores(values), normal_scores(y[None])[0])
+        # Within each group a gene gets the same mean and spread, so that permuting the groups
+        # cannot turn a shift into an association.
+        aligned, y = np.empty(values.shape), (y == y.max()).astype(float)
+        for group in (y == 0, y == 1):
+            own = values[:, group]
+            aligned[:, group] = (
+                measures.unit_rows(own) * np.sqrt(group.sum())
+                if method == "pearson"
+                else (kendall.ranks(own)[1] - 0.5) / group.sum()
+            )
+        return cls(method, measures.scores(aligned, method), None, y)
+
+    def by_group(self, blocks: Blocks, y: Array, stop: Stop) -> list[Array]:
+        """The association where y is low, and where it is high."""
+        high = y > (0 if self.scores is None else np.median(np.unique(y)))
+        a, b = (self.values[span(block)] for block in blocks)
+        return [
+            measures.associations(a[:, group], None if blocks[0] == blocks[1] else b[:, group], self.method, stop)
+            for group in (~high, high)
+        ]
+
+    def __call__(self, blocks: Blocks, y: Array, stop: Stop) -> tuple[Array, Array]:
+        """The signed liquid association, and its absolute standard score."""
+        if self.scores is not None:
+            a, b = (self.scores[span(block)] for block in blocks)
+            total, mean = (a * y) @ b.T, a @ b.T / len(y)
+            scatter = (a * y) ** 2 @ (b**2).T - 2 * mean * ((a * y**2) @ b.T) + mean**2 * (y @ y)
+            return total / len(y), abs(total) / np.sqrt(np.maximum(scatter, 1e-9))
+        low, high = self.by_group(blocks, y, stop)
+        sizes = np.array([len(y) - y.sum(), y.sum()])
+        limit = 1 - 1 / sizes.min() ** 2  # a perfect association in a small group is no infinity
+        change = np.arctanh(limit * high) - np.arctanh(limit * low)
+        variance = 0.437 if self.method == "kendall" else 1.0  # Fieller, Hartley and Pearson 1957
+        return high - low, abs(change) / np.sqrt(variance * (1 / (sizes - 3)).sum())
+
+
+def _pairs_of(blocks: Blocks) -> Array:
+    return np.asarray(np.less.outer(blocks[0], blocks[1]))
+
+
+def _bins(scores: Array) -> Array:
+    return np.minimum(scores / BIN_WIDTH, BINS - 1).astype(np.intp)
+
+
+def _test(
+    design: Design, statistic: _Statistic, shrink: float, fdr: float, permutations: int, execution: Execution
+) -> list[Array]:
+    all_blocks = list(measures.block_pairs(len(design.names), len(statistic.y), statistic.method))
+    rng = np.random.default_rng(design.seed)
+    shuffled = rng.permuted(np.tile(statistic.y, (permutations, 1)), axis=1)
+    counts = np.zeros(BINS, np.int64)
+
+    def null(batch: tuple[Blocks, range], stop: Stop) -> tuple[Array, Array]:
+        blocks, pairs = batch[0], _pairs_of(batch[0])
+        found = (statistic(blocks, y, stop)[1][pairs] for y in shuffled[span(batch[1])] if not stop.raised)
+        histogram = np.bincount(_bins(np.concatenate([np.empty(0), *found])))
+        return np.flatnonzero(histogram).astype(np.int16), histogram[histogram > 0].astype(np.int32)
+
+    batches = [(blocks, part) for blocks in all_blocks for part in ranges(permutations, 20)]
+    for bins, found in run_batches(null, batches, execution, "Permutations"):
+        counts[bins] += found
+    p_of_bin = (counts[::-1].cumsum()[::-1] + 1) / (counts.sum() + 1)
+
+    def observed(blocks: Blocks, stop: Stop) -> tuple[Array, ...]:
+        value, score = statistic(blocks, statistic.y, stop)
+        p = p_of_bin[_bins(shrink * score)]
+        a, b = np.nonzero((p <= fdr) & _pairs_of(blocks))
+        low, high = statistic.by_group(blocks, statistic.y, stop)
+        return a + blocks[0].start, b + blocks[1].start, *(m[a, b] for m in (value, low, high, p))
+
+    parts = run_batches(observed, all_blocks, execution, "Pairs")
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]
+
+
+@one_blas_thread()
+def liquid_association_network(
+    X: Any,
+    given: Any,
+    method: str = "kendall",
+    fdr: float = 0.05,
+    on: str = "data",
+    *,
+    permutations: int | None = None,
+    draws: int | None = None,
+    covariates: Any = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    memory: Any = None,
+) -> Network:
+    """The pairs whose association changes with `given`, at a false discovery rate.
+
+    For a binary variable, `weight` is the absolute difference of the association between its
+    groups; for a continuous one, the absolute value of Li's statistic. `sign` is +1 if the
+    association rises with it. `association_0` and `association_1` are those in the first and
+    second group, or in its lower and upper half.
+
+    Args:
+        X: A matrix, or a `DependencyNetwork`.
+        given: The name of a column, or a value for each sample.
+        method: "kendall", "spearman" or "pearson".
+        on: For a `DependencyNetwork`, its measured "data" or, as in the paper, its "draws".
+        permutations: By default enough for one pair alone to pass.
+
+    The other arguments are those of `association_network`.
+    """
+    one_of("method", method, measures.METHODS)
+    fraction("fdr", fdr, ends=True)
+    execution, network = Execution(threads, progress, memory=memory), None
+    on_draws = one_of("on", on, ("data", "draws")) == "draws"
+    if isinstance(X, DependencyNetwork):
+        network, transform = X, "none"
+        X = simulated(X, draws, execution, seed) if on_draws else X.design.adjusted_frame()
+    elif on_draws:
+        raise InputError("on='draws' needs a dependency network. Learn one, or use on='data'.")
+    if given is None:
+        raise InputError("given is missing. Name the column that the associations may change with.")
+    joined = join(X, given=given, covariates=covariates)
+    column = joined.sheets["given"].iloc[:, 0]
+    y, levels = code_column(column)
+    distinct, sizes = np.unique(y, return_counts=True)
+    if len(levels) > 2 or len(distinct) < 2 or not np.isfinite(distinct).all():
+        raise InputError(f"given must be binary or continuous, but holds {listing(levels or distinct)}.")
+    if len(y) < 2 * LEAST_GROUP or (len(distinct) == 2 and sizes.min() < LEAST_GROUP):
+        raise InputError(f"Too few samples: each group of '{column.name}' needs {LEAST_GROUP}.")
+    how = Preparation(transform, top_variable, seed)
+    design = prepare(joined.table, covariate_table(joined.sheets.get("covariates")), how)
+    require_numbers(design, "an association")
+    pairs = max(1, len(design.names) * (len(design.names) - 1) // 2)
+    needed = 40 * len(design.names) * len(y) + 100 * fdr * pairs
+    require_memory(needed, memory, "Liquid association", "Use fewer genes (top_variable=).")
+    if permutations is None:
+        permutations = int(min(10_000, max(40, 5000 / pairs, (5 if pairs < 1e6 else 2) / max(fdr, 1e-9))))
+    permutations, evidence = whole("permutations", permutations, 1, 10**6), measured_samples(X, design)
+    statistic = _Statistic.of(design.matrix, y, method)
+    shrink = np.sqrt(evidence / design.effective_samples)
+    a, b, value, low, high, p = _test(design, statistic, shrink, fdr, permutations, execution)
+    q = measures.false_discoveries(p, pairs)
+    kept = q <= fdr
+    columns = {"weight": abs(value), "sign": value, "association_0": low, "association_1": high}
+    columns = {name: c[kept] for name, c in (columns | {"p_value": p, "q_value": q}).items()}
+    settings = {"given": str(column.name), "measure": method, "fdr": fdr, "permutations": permutations}
+    if len(distinct) == 2:
+        settings["groups"] = " and ".join(map(str, levels or distinct))
+    announce(design.notes)
+    notes = (why_empty(design, samples=evidence),) * (not kept.any())
+    found = Network.of(design, a[kept], b[kept], columns, "liquid_association_network", settings, notes)
+    if network is None:
+        return found
+    if isinstance(given, str) and given in network.design.names[network.targets]:
+        found = found.annotate(network.inclusion(given))
+    return replace(found, notes=network.notes + found.notes)

@@ -1,0 +1,206 @@
+"""Draws from a dependency network: builds the sampler, runs its chains, and checks the draws."""
+
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.dependency.job import Job
+from gnet.dependency.result import DependencyNetwork
+from gnet.diagnostics import effective_sample_size, r_hat
+from gnet.errors import DivergenceError, InputError, listing, whole
+from gnet.inputs.design import Design
+from gnet.result import announce
+from gnet.running.batches import Execution, ranges, run_batches, span
+from gnet.running.resources import require_memory
+from gnet.selection.scorers import fixed_columns
+from pyx_core.gibbs import GibbsSampler
+from pyx_core.stop import Stop
+
+POOL = 256  # coefficient draws for each model of a discrete variable
+LEAST_WEIGHT = 1e-4  # of a model that the sampler uses
+BOUND = 25.0  # standard deviations that no single value may pass
+MOST_SPREAD, MOST_MEDIAN_SPREAD = 5.0, 2.0  # of a variable's draws, relative to the data
+
+
+@dataclass(frozen=True)
+class Schedule:
+    draws: int
+    chains: int
+    burn_in: int
+    thin: int
+    long: bool
+
+    @classmethod
+    def of(
+        cls, draws: int, burn_in: int | None, thin: int | None, chains: int | None, sweeps: int
+    ) -> "Schedule":
+        draws = whole("draws", draws, 1, 10**8)
+        if burn_in is None and thin is None and chains is None:
+            return cls(draws, draws, 0, whole("sweeps", sweeps, 1, 10**9), False)
+        return cls(
+            draws,
+            1 if chains is None else whole("chains", chains, 1, draws),
+            2500 if burn_in is None else whole("burn_in", burn_in, 0, 10**9),
+            100 if thin is None else whole("thin", thin, 1, 10**9),
+            True,
+        )
+
+    @property
+    def each(self) -> int:
+        return -(-self.draws // self.chains)
+
+
+def _conditionals(job: Job, network: DependencyNetwork, batch: range, stop: Stop) -> list[Any]:
+    """For each target, the name of the sampler's method that takes it, and its arguments."""
+    design, found = job.design, network.regressions
+    column_of = np.append(design.encoding.all_columns_of(job.regulators), -1)
+    linear, targets, rows = job.linear_scorer(stop), job.targets[span(batch)], found.model_rows
+    made: list[Any] = []
+    for row, target, cross in zip(batch, targets.tolist(), job.crosses(targets), strict=True):
+        weights = found.model_weight[rows[row]]
+        weights = weights[weights >= min(LEAST_WEIGHT, weights[0])]
+        members = found.members[rows[row]][: len(weights)]
+        if target not in design.discrete:
+            unit = job.turn_to(linear, target, cross)
+            columns, mean, root, shape, scale = linear.posteriors(members)
+            parameters = column_of[columns], unit * mean, root, shape, unit**2 * scale
+            made.append(("add_linear", target, weights, *parameters))
+            continue
+        scorer = job.discrete_scorer(target, stop)
+        drawn = [scorer.draw(model, POOL, design.seed, i) for i, model in enumerate(members)]
+        width = max(1, *(len(own) for own, *_ in drawn))
+        columns = np.full((len(drawn), width), -1)
+        pool = np.zeros((len(drawn), POOL, 1 + design.basis.shape[1] + width, drawn[0][2].shape[2]))
+        for i, (own, _, draws, _) in enumerate(drawn):
+            columns[i, : len(own)], pool[i, :, : draws.shape[1]] = column_of[own], draws
+        own = design.encoding.columns_of(target)
+        coding = design.coding(target) / design.encoding.scale[own]
+        made.append(("add_discrete", target, weights, columns, pool, own, coding))
+    return made
+
+
+def _sampler(network: DependencyNetwork, clamped: Any, execution: Execution) -> GibbsSampler:
+    job = replace(network.job(), table_bytes=0)
+    job.shared(execution)
+    parts = run_batches(
+        lambda batch, stop: _conditionals(job, network, batch, stop),
+        ranges(len(job.targets), 64),
+        execution,
+        "Posteriors",
+    )
+    sampler = GibbsSampler(len(job.targets))
+    for method, target, *arguments in (conditional for part in parts for conditional in part):
+        if target not in clamped:
+            getattr(sampler, method)(target, *arguments)
+    return sampler
+
+
+def _clamp(design: Design, variable: int, value: Any, rows: Array) -> Array:
+    """Own columns x rows: the centred values that mean `value` in the data."""
+    name = design.names[variable]
+    if variable in design.discrete:
+        levels = design.discrete[variable].levels
+        matches = [i for i, level in enumerate(levels) if value in (level, str(level))]
+        if not matches:
+            raise InputError(f"'{name}' cannot be {value!r}. Choose from {listing(levels, 12)}.")
+        return np.tile(design.coding(variable)[matches[0]][:, None], len(rows))
+    number = pd.to_numeric(value, errors="coerce") if isinstance(value, str) else value
+    if not isinstance(number, Real) or not np.isfinite(number):
+        raise InputError(f"'{name}' is a number, so it cannot be given as {value!r}.")
+    values = np.full((1, len(rows)), float(number))
+    values = design.transform.apply(values, design.names[[variable]], design.depth[rows], None)
+    return np.asarray(values - design.encoding.centre[variable])
+
+
+def _starts(design: Design, clamps: dict[int, Any], count: int, seed: int) -> Array:
+    """Measured samples to start from: any, or those nearest to the clamps."""
+    everyone = np.arange(len(design.samples))
+    distance = np.zeros(len(everyone))
+    for variable, value in clamps.items():
+        own = design.take(np.array([variable]))
+        measured = own.matrix * own.encoding.scale[:, None] + own.encoding.slopes @ design.basis.T
+        gap = (measured - _clamp(design, variable, value, everyone)) / own.encoding.scale[:, None]
+        distance += 1e6 * (abs(gap) > 1e-6).any(axis=0) if variable in design.discrete else gap[0] ** 2
+    near = distance <= np.quantile(distance, 0.2, method="higher")
+    near = np.flatnonzero(near & (distance < distance.min() + 5e5))
+    rng = np.random.default_rng(seed)
+    return np.concatenate([rng.permutation(near) for _ in range(-(-count // len(near)))])[:count]
+
+
+def _diverged(design: Design, size: Array, what: str, schedule: Schedule) -> DivergenceError:
+    worst = np.argsort(-np.nan_to_num(size[: len(design.names)], nan=np.inf))[:5]
+    shorter = "Leave out burn_in, thin and chains" if schedule.long else "Lower sweeps"
+    return DivergenceError(
+        f"The Gibbs sampler diverged: {listing(design.names[worst])} {what}. The regressions do "
+        f"not fit together into one distribution. {shorter}, so that each draw is a short run from "
+        "a measured sample; or learn the network with prior='sparse' and a smaller max_size."
+    )
+
+
+def sample(
+    network: DependencyNetwork, schedule: Schedule, given: Any, seed: int, execution: Execution, raw: bool = False
+) -> pd.DataFrame:
+    """`raw` leaves the draws on the scale of `Design.adjusted_frame`."""
+    design, encoding = network.design, network.design.encoding
+    if given is not None and not hasattr(given, "items"):
+        raise InputError("given must map variables to values, such as {'LN': 1}.")
+    given = {} if given is None else dict(given.items())
+    clamps = {design.locate(name, "given variable"): value for name, value in given.items()}
+    require_memory(48 * schedule.draws * len(encoding.scale), None, "Sampling", "Take fewer draws.")
+    rows = _starts(design, clamps, schedule.chains, seed)
+    offsets = design.basis[rows] @ (encoding.slopes / encoding.scale[:, None]).T
+    states = np.ascontiguousarray(design.block(rows)[:, : len(rows)].T)
+    for variable, value in clamps.items():
+        own = encoding.columns_of(variable)
+        states[:, own] = _clamp(design, variable, value, rows).T / encoding.scale[own] - offsets[:, own]
+    fixed = np.ascontiguousarray(fixed_columns(design.basis[rows]).T)
+    bound = max(BOUND, 4 * float(np.abs(states).max()))
+    allowance = max([1.0, *(np.abs(states[:, list(clamps)]).max(axis=0))])
+    sampler = _sampler(network, clamps, execution)
+
+    def run(chains: range, stop: Stop) -> Array:
+        own, steps = span(chains), (schedule.burn_in, schedule.thin, schedule.each)
+        draws, failed = sampler.run(
+            states[own], fixed[own], offsets[own], *steps, bound, seed, chains.start, stop
+        )
+        if failed >= 0:
+            what = f"ran off towards {bound:.0f} standard deviations"
+            raise _diverged(design, np.abs(states[own][failed]), what, schedule)
+        return draws
+
+    batches = ranges(schedule.chains, 1 if schedule.long else 16)
+    by_chain = np.concatenate(run_batches(run, batches, execution, "Chains"))
+    draws = by_chain.reshape(-1, by_chain.shape[2])[: schedule.draws]
+    spread = np.sqrt(np.mean(draws**2, axis=0)) / allowance
+    if len(draws) >= 20 and (spread.max() > MOST_SPREAD or np.median(spread) > MOST_MEDIAN_SPREAD):
+        raise _diverged(design, spread, f"spread up to {spread.max():.1f} times as far as the data", schedule)
+
+    rows = rows.repeat(schedule.each)[: len(draws)]
+    frame = (design.adjusted_frame if raw else design.decode)(draws.T, rows).reset_index(drop=True)
+    for variable, value in clamps.items():
+        if variable not in design.discrete:
+            frame[design.names[variable]] = float(value)
+    order = np.argsort(design.places)
+    frame = frame[design.names[order]]
+    if design.constants and not raw:
+        frame = pd.concat([frame, pd.DataFrame(design.constants, frame.index)], axis=1)
+        frame = frame[design.all_names[design.all_names.isin(frame.columns)]]
+    frame.attrs["measured_samples"] = design.effective_samples
+    if schedule.long:
+        frame.attrs |= _diagnostics(by_chain[:, :, order], design.names[order])
+    return frame
+
+
+def _diagnostics(by_chain: Array, names: pd.Index) -> dict[str, Any]:
+    mixing = r_hat(by_chain)
+    if by_chain.shape[1] >= 50 and len(stuck := names[mixing > 1.2]):
+        announce([f"The chains have not mixed for {listing(stuck)} (R-hat above 1.2). Raise thin."])
+    return {
+        "chains": len(by_chain),
+        "r_hat": dict(zip(names, mixing.tolist(), strict=True)),
+        "effective_sample_size": dict(zip(names, effective_sample_size(by_chain).tolist(), strict=True)),
+    }

@@ -1,0 +1,1 @@
+"""PCA-CMI, IPCA-CMI and PC; discretisation, the MIT score and hill climbing."""

@@ -1,0 +1,43 @@
+"""Turns numbers into a few levels."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.errors import one_of, whole
+from gnet.inputs.containers import as_table
+from gnet.result import announce
+from pyx_core.kendall import ranks
+
+MAX_BINS = 100
+
+
+def binned(values: Array, bins: int, method: str) -> Array:
+    """Each row's bins, from 0. Tied values share a bin, and missing ones stay missing."""
+    whole("bins", bins, 2, MAX_BINS)
+    gaps = np.isnan(values)
+    if one_of("method", method, ("width", "frequency")) == "width":
+        low, high = (extreme.reduce(values, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax))
+        position = (values - low) / np.where(high > low, high - low, 1)
+    else:
+        present = np.maximum((~gaps).sum(axis=1, keepdims=True), 1)
+        position = (ranks(values)[1] - 0.5) / present
+    # The nudge keeps a value that lies on a boundary from falling either way by rounding.
+    return np.where(gaps, np.nan, np.minimum(np.floor(position * bins + 1e-9), bins - 1))
+
+
+def discretize(X: Any, bins: int = 10, method: str = "width") -> pd.DataFrame:
+    """Cut each column into bins of equal "width" or equal "frequency", numbered from 0.
+
+    Tied values share a bin. Missing values stay missing, and categories keep one code each.
+    """
+    table = as_table(X)
+    announce(table.notes)
+    values = table.dense()
+    codes = binned(values, bins, method)
+    categories = table.names.isin(list(table.levels))
+    codes[categories] = values[categories]
+    frame = pd.DataFrame(codes.T, table.samples, table.names)
+    return frame if np.isnan(codes).any() else frame.astype(np.int64)
