@@ -34,6 +34,7 @@ RECORDS = {
     "Regressions": "gnet.dependency.regressions",
     "DependencyNetwork": "gnet.dependency.result",
     "Network": "gnet.network.network",
+    "Simulation": "gnet.simulation",
 }
 
 

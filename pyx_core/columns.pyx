@@ -1,7 +1,7 @@
 """One pass over each variable of a matrix, whatever its memory layout."""
 import numpy as np
 
-from libc.math cimport INFINITY, NAN, fabs, isnan, sqrt
+from libc.math cimport INFINITY, fabs, isnan, sqrt
 
 from pyx_core.simd cimport SAMPLE_PAD, loops
 
@@ -27,18 +27,20 @@ def describe(const double[:, :] values, probe):
     cdef Py_ssize_t i, j, n = values.shape[1], length = padded(n, SAMPLE_PAD)
     cdef Py_ssize_t stride = max(1, (n - 1) // PATTERN_BITS)
     cdef double[:, ::1] out = np.empty((len(STATISTICS), values.shape[0]))
-    cdef double[::1] x = zeros(length), work = zeros(length)
-    cdef const double[::1] ones = pad(np.ones(n)), direction = pad(probe)
-    cdef double low, high, mean, squares, pattern
+    cdef double[::1] x = zeros(length)
+    cdef const double[::1] used = pad(np.ones(n)), direction = pad(probe)
+    cdef double[5] found
+    cdef double low, high, total, value
+    cdef long long pattern
     cdef int missing
     with nogil:
         for j in range(values.shape[0]):
-            low, high, missing = INFINITY, -INFINITY, 0
+            low, high, total, missing, pattern = INFINITY, -INFINITY, 0, 0, 0
             for i in range(n):
-                x[i] = values[j, i]
-                low = x[i] if x[i] < low else low
-                high = x[i] if x[i] > high else high
-            mean = loops.dot(&x[0], &ones[0], length) / n
+                x[i] = value = values[j, i]
+                low = value if value < low else low
+                high = value if value > high else high
+                total += value
             i = 0
             while i < n and (x[i] == low or x[i] == high or isnan(x[i])):
                 i += 1
@@ -47,30 +49,20 @@ def describe(const double[:, :] values, probe):
             while i < n and (is_whole(x[i]) or isnan(x[i])):
                 i += 1
             out[4, j] = i == n
-            if isnan(mean):
-                mean = 0
+            if isnan(total):
+                total = 0
                 for i in range(n):
                     missing += isnan(x[i])
-                    mean += 0 if isnan(x[i]) else x[i]
-                mean = mean / (n - missing) if missing < n else NAN
+                    total += 0 if isnan(x[i]) else x[i]
                 for i in range(n):
-                    x[i] = mean if isnan(x[i]) else x[i]
-            pattern = 0
+                    x[i] = total / max(n - missing, 1) if isnan(x[i]) else x[i]
             for i in range(min(PATTERN_BITS, n - 1)):
                 pattern = 2 * pattern + (<float>x[i * stride] < <float>x[i * stride + 1])
-            for i in range(n):
-                work[i] = <double><float>x[i] - <double><float>x[0]
-            squares = loops.dot(&work[0], &ones[0], length)
-            squares = loops.dot(&work[0], &work[0], length) - squares * squares / n
-            out[9, j] = loops.dot(&work[0], &direction[0], length) / sqrt(max(squares, 1e-300))
-            for i in range(n):
-                x[i] -= mean
-                work[i] = x[i] * x[i]
-            squares = loops.dot(&x[0], &x[0], length)
-            out[0, j], out[1, j], out[2, j], out[5, j] = missing, low, high, mean
-            out[6, j], out[8, j] = sqrt(squares), pattern
-            out[7, j] = sqrt(n) * loops.dot(&work[0], &x[0], length) / max(
-                squares * sqrt(squares), 1e-300)
+            loops.moments(&x[0], length, &used[0], &direction[0], found)
+            out[0, j], out[1, j], out[2, j], out[5, j] = missing, low, high, found[0]
+            out[6, j], out[8, j] = sqrt(found[1]), pattern
+            out[7, j] = sqrt(n) * found[2] / max(found[1] * out[6, j], 1e-300)
+            out[9, j] = found[3] / sqrt(max(found[4], 1e-300))
     return np.asarray(out)
 
 
@@ -78,12 +70,16 @@ def standardise(const double[:, :] values, const Py_ssize_t[::1] rows, const dou
                 const double[::1] scale, double[:, ::1] out):
     """out[j] = (values[rows[j]] - centre[j]) / scale[j], and 0 where a value is missing."""
     cdef Py_ssize_t i, j, row
-    cdef Py_ssize_t[::1] order = np.argsort(rows)  # read in memory order
-    cdef double factor, value
+    cdef Py_ssize_t[::1] place = np.full(values.shape[0], -1, np.intp)
+    cdef double factor, mean, value
+    cdef double* target
     with nogil:
-        for row in range(rows.shape[0]):
-            j = order[row]
-            factor = 1 / scale[j]
-            for i in range(values.shape[1]):
-                value = (values[rows[j], i] - centre[j]) * factor
-                out[j, i] = 0 if isnan(value) else value
+        for j in range(rows.shape[0]):
+            place[rows[j]] = j
+        for row in range(values.shape[0]):  # in memory order
+            j = place[row]
+            if j >= 0:
+                factor, mean, target = 1 / scale[j], centre[j], &out[j, 0]
+                for i in range(values.shape[1]):
+                    value = (values[row, i] - mean) * factor
+                    target[i] = 0 if isnan(value) else value

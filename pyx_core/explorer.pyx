@@ -3,7 +3,7 @@ import numpy as np
 
 cimport cython
 from libc.limits cimport LLONG_MAX
-from libc.math cimport INFINITY, exp, log
+from libc.math cimport INFINITY, log
 from libc.stdint cimport uint64_t
 
 from pyx_core.model cimport add, holds
@@ -35,7 +35,7 @@ cdef class Explorer:
         The sparse prior gives each size the same total.
         """
         cdef int j, k, variables = self.scorer.variables
-        cdef double weight
+        cdef double weight, share
         with nogil:
             self.rng = stream(seed, number)
             self.models.clear()
@@ -51,10 +51,10 @@ cdef class Explorer:
                 self.candidates += weight > 0
                 if weights is not None and weight > 0:
                     # The mean product over the subsets of each size, one variable at a time.
-                    weight = exp(self.scorer.log_weight[j])
+                    share = 1.0 / self.candidates
                     for k in range(min(self.scorer.max_size, self.candidates), 0, -1):
-                        self.size_prior[k] += k * (weight * self.size_prior[k - 1]
-                                                   - self.size_prior[k]) / self.candidates
+                        self.size_prior[k] += k * share * (weight * self.size_prior[k - 1]
+                                                           - self.size_prior[k])
             self.max_size = min(self.scorer.max_size, self.candidates)
             weight = self.size_prior[0] = 0  # the log of the number of subsets
             for k in range(1, self.max_size + 1):

@@ -36,4 +36,6 @@ cdef class Gram:
         else:
             loops.project(&self.columns[0, 0], self.count, self.columns.shape[1],
                           &self.columns[a, 0], buffer)
+            for j in range(self.count, self.width):
+                buffer[j] = 0
         return buffer

@@ -4,6 +4,8 @@ A sweep lays the model out in seats: one for each member, and a Poisson(1) numbe
 ones. Each seat in turn is refilled, given the others, with nobody or with any candidate,
 in proportion to the posterior. The candidates' chances, summed over the seats, estimate
 inclusion without bias, and near-duplicates trade places in a single step.
+
+Members that are all but certain keep their seats, except in the first sweep of a batch.
 """
 import numpy as np
 
@@ -12,17 +14,20 @@ from libc.math cimport INFINITY, exp, log, sqrt
 
 from pyx_core.explorer cimport Explorer
 from pyx_core.model cimport MAX_SIZE, Model, add, drop, make_empty, write_row
+from pyx_core.model_list cimport Entry
 from pyx_core.rng cimport shuffle, uniform
 from pyx_core.simd cimport loops
 
 from pyx_core.simd import zeros
 
 cdef enum:
-    MAX_CHAINS = 4
+    MAX_CHAINS = 8
     MAX_EMPTY_SEATS = 12
-    BATCH = 8  # sweeps; the spread between batches gives the standard error
+    BATCH = 4  # sweeps; the spread between batches gives the standard error
     BURN_IN = 2  # sweeps
-    NEW_MODE = 4  # a best model that is better by this many logs voids the earlier sweeps
+    NEW_MODE = 4  # logs by which a model must be better to count as another mode
+
+cdef double CERTAIN = 0.998
 
 
 @cython.final
@@ -85,13 +90,19 @@ cdef class InclusionSampler:
                 return
         model[0], value[0] = proposal, proposed
 
-    cdef void sweep(self, int chain) noexcept nogil:
+    cdef void sweep(self, int chain, bint thorough) noexcept nogil:
         cdef Model* model = &self.chains[chain]
         cdef int[MAX_SIZE + MAX_EMPTY_SEATS] seats
-        cdef int i, count = model.size
+        cdef int i, j, count = 0
         cdef double product = uniform(&self.explorer.rng)
-        for i in range(count):
-            seats[i] = model.members[i]
+        for i in range(model.size):
+            j = model.members[i]
+            if thorough or self.batches < 2 or self.total[j] < CERTAIN * self.batches:
+                seats[count] = j
+                count += 1
+            else:
+                self.batch[j] += 1
+                self.signed_batch[j] += self.signed_total[j] / self.batches
         while product > exp(-1) and count < model.size + MAX_EMPTY_SEATS:
             seats[count] = -1
             count += 1
@@ -104,13 +115,37 @@ cdef class InclusionSampler:
             if not self.explorer.scorer.stop.raised:
                 self.refill(model, &self.values[chain], seats[i])
 
-    cdef void start_chains(self, int chains) noexcept nogil:
-        cdef int chain, _sweep
+    cdef void start_apart(self, int chain) noexcept nogil:
+        """Grow a model at random, so that chains can settle in different modes.
+
+        One that stays clearly worse than the best model, for its size, is given up.
+        """
+        cdef Model* model = &self.chains[chain]
+        cdef Entry* best = self.explorer.models.best
+        cdef int _sweep
+        make_empty(model)
+        while model.size < best.model.size and not self.explorer.scorer.stop.raised:
+            self.open_seat(model)
+            add(model, self.explorer.draw_addition())
+        self.values[chain] = self.explorer.visit(model)
+        for _sweep in range(BURN_IN):
+            self.sweep(chain, True)
+        best = self.explorer.models.best
+        if model.size < best.model.size and self.values[chain] < best.log_posterior - NEW_MODE:
+            self.start_listed(chain)
+
+    cdef void start_listed(self, int chain) noexcept nogil:
+        self.chains[chain] = self.explorer.models.draw(&self.explorer.rng, False).model
+        self.values[chain] = self.explorer.visit(&self.chains[chain])
+        self.sweep(chain, True)
+
+    cdef void start_chains(self, int chains, bint apart) noexcept nogil:
+        cdef int chain
         for chain in range(chains):
-            self.chains[chain] = self.explorer.models.draw(&self.explorer.rng, False).model
-            self.values[chain] = self.explorer.visit(&self.chains[chain])
-            for _sweep in range(BURN_IN):
-                self.sweep(chain)
+            if chain and apart:
+                self.start_apart(chain)
+            else:
+                self.start_listed(chain)
         self.batches = 0
         self.total[:] = 0
         self.signed_total[:] = 0
@@ -123,7 +158,7 @@ cdef class InclusionSampler:
         self.batch[:] = 0
         self.signed_batch[:] = 0
         for j in range(BATCH):
-            self.sweep(chain)
+            self.sweep(chain, j == 0)
             write_row(&self.chains[chain], &self.states[self.batches * BATCH + j, 0],
                       self.states.shape[1])
         self.batches += 1
@@ -136,30 +171,28 @@ cdef class InclusionSampler:
         return worst * share / (self.batches - 1) if self.batches > 1 else INFINITY
 
     def run(self, int chains, int min_sweeps, long long max_steps, double tolerance,
-            bint listing=True):
+            bint apart, bint listing):
         """Sweep until every standard error is within `tolerance`, or the steps are spent.
 
+        Chains start from the list, or `apart` if the posterior may have several modes.
         Returns inclusion, the mean signed effect, the largest standard error, the empty
         model's log posterior, and the model after each sweep.
         """
         cdef double best, error = 0, empty_value
         cdef Model empty
-        cdef int new_modes = 0
         chains = min(chains, MAX_CHAINS)
         with nogil:
             self.explorer.listing = listing
             self.open_key = self.steps = 0
             best = self.explorer.models.best.log_posterior
-            self.start_chains(chains)
+            self.start_chains(chains, apart)
             while True:
                 error = self.run_batch(self.batches % chains)
                 if self.explorer.scorer.stop.raised:
                     break
-                if self.explorer.models.best.log_posterior > best + NEW_MODE and new_modes < 3:
-                    best = self.explorer.models.best.log_posterior
-                    new_modes += 1
-                    self.steps //= 2
-                    self.start_chains(chains)
+                if not apart and self.explorer.models.best.log_posterior > best + NEW_MODE:
+                    apart = True
+                    self.start_chains(chains, apart)
                 elif (self.batches + 1) * BATCH > self.states.shape[0]:
                     break
                 elif self.batches % chains == 0 and self.batches > 1 and (

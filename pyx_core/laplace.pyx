@@ -22,8 +22,8 @@ from pyx_core.simd import padded, zeros
 
 cdef enum:
     FIT_ALL_UP_TO = 24  # candidates
-    LEADERS = 8  # fitted exactly, if within LEAD of the best estimate
-    LEAD = 4
+    LEADERS = 4  # fitted exactly, if within LEAD of the best estimate
+    LEAD = 3
     REMEMBERED_SCORES = 1 << 16
     REMEMBERED_GAIN_BYTES = 1 << 23
 

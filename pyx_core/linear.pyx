@@ -16,7 +16,7 @@ from pyx_core.scorer cimport BARRED, Scorer
 from pyx_core.simd cimport Column, loops
 from pyx_core.stop cimport Stop
 
-from pyx_core.simd import zeros
+from pyx_core.simd import empty, zeros
 
 cdef enum:
     MOVES_BEFORE_REFRESH = 500  # so that rounding cannot pile up
@@ -25,10 +25,12 @@ cdef class LinearScorer(Scorer):
     cdef Gram gram
     cdef double samples, ridge, response_square
     cdef double residual  # of the last model solved
-    cdef double[::1] cross, variance, covariance, factor, solution, direction, constants
+    cdef double[::1] cross, factor, solution, direction, constants
     cdef const double[:, ::1] removed  # the cross-products lose removed' removed
+    # Two sides of (variance, covariance). A removal turns to the other side, so it can be undone.
+    cdef double[:, :, ::1] given
     cdef int[::1] standing, wanted
-    cdef int standing_count, moves
+    cdef int standing_count, moves, side, last_removed
     cdef size_t[::1] rows
     # Rows that the Gram does not hold ready; the least recently used one makes room.
     cdef double[:, ::1] buffers
@@ -40,13 +42,13 @@ cdef class LinearScorer(Scorer):
                  double ridge=1, double power=1):
         Scorer.__init__(self, extra, max_size, power, stop)
         self.gram, self.ridge = gram, ridge
-        self.cross, self.variance, self.covariance = zeros((3, self.width))
-        self.factor = np.zeros(self.max_columns ** 2)
+        self.cross, self.given = zeros(self.width), zeros((2, 2, self.width))
+        self.factor = np.zeros((self.max_columns + 1) ** 2)
         self.solution, self.direction, self.constants = np.zeros((3, self.max_columns + 2))
-        self.standing, self.wanted = np.zeros((2, self.max_columns), np.intc)
-        self.rows = np.zeros(self.max_columns, np.uintp)
-        buffers = min(gram.count, self.max_columns + spare_rows)
-        self.buffers = zeros((buffers, self.width))
+        self.standing, self.wanted = np.zeros((2, self.max_columns + 1), np.intc)
+        self.rows = np.zeros(self.max_columns + 1, np.uintp)
+        buffers = min(gram.count, self.max_columns + 1 + spare_rows)
+        self.buffers = empty((buffers, self.width))
         self.buffer_of = np.zeros(gram.count, np.intc)
         self.column_of = np.zeros(buffers, np.intc)
         self.last_used = np.zeros(buffers, np.longlong)
@@ -121,43 +123,59 @@ cdef class LinearScorer(Scorer):
 
     cdef void shift_last(self, double sign) noexcept nogil:
         """Take the last standing column's part out of the candidates (-1) or put it back (+1)."""
-        cdef int a, k = self.standing_count
+        cdef int a, k = self.standing_count, before = self.side
         for a in range(k):
             self.rows[a] = <size_t>self.row(self.standing[a])
             self.direction[a] = a == k - 1
         self.solve(&self.standing[0], k)
         backward(&self.factor[0], k, &self.direction[0])
+        self.side ^= sign > 0
+        self.last_removed = self.standing[k - 1] if sign > 0 else -1
+        self.standing_count -= sign > 0
         loops.rank_one(<Column*>&self.rows[0], &self.direction[0], k, self.width, sign,
-                       sign * self.solution[k - 1], &self.variance[0], &self.covariance[0])
+                       sign * self.solution[k - 1], &self.given[before, 0, 0],
+                       &self.given[self.side, 0, 0])
         self.moves += 1
 
     cdef void stand_at_empty(self) noexcept nogil:
         cdef Py_ssize_t j, m
-        self.standing_count = self.moves = 0
+        self.standing_count = self.moves = self.side = 0
+        self.last_removed = -1
         for j in range(self.width):
-            self.variance[j] = self.ridge + self.gram.square
-            self.covariance[j] = self.cross[j]
+            self.given[0, 0, j] = self.ridge + self.gram.square
+            self.given[0, 1, j] = self.cross[j]
         for m in range(self.removed.shape[0]):
             for j in range(self.gram.count):
-                self.variance[j] -= self.removed[m, j] * self.removed[m, j]
+                self.given[0, 0, j] -= self.removed[m, j] * self.removed[m, j]
 
-    cdef void move_to(self, const Model* model) noexcept nogil:
-        cdef int a, last, shared = 0, k = self.list_columns(model, &self.wanted[0])
-        for a in range(self.standing_count):
-            shared += among(self.standing[a], &self.wanted[0], k)
-        if self.moves >= MOVES_BEFORE_REFRESH or 2 * shared < self.standing_count:
-            self.stand_at_empty()
+    cdef void remove_unwanted(self, int k, int spared) noexcept nogil:
+        cdef int a, last
         for a in range(self.standing_count - 1, -1, -1):
             if not among(self.standing[a], &self.wanted[0], k):
-                last = self.standing_count - 1
-                self.standing[a], self.standing[last] = self.standing[last], self.standing[a]
-                self.shift_last(1)
-                self.standing_count = last
+                spared -= 1
+                if spared < 0:
+                    last = self.standing_count - 1
+                    self.standing[a], self.standing[last] = self.standing[last], self.standing[a]
+                    self.shift_last(1)
+
+    cdef void move_to(self, const Model* model) noexcept nogil:
+        """A removal comes last, because the next move often takes it back."""
+        cdef int a, shared = 0, k = self.list_columns(model, &self.wanted[0])
+        if self.moves < MOVES_BEFORE_REFRESH and among(self.last_removed, &self.wanted[0], k):
+            self.standing[self.standing_count] = self.last_removed
+            self.standing_count += 1
+            self.side, self.last_removed = 1 - self.side, -1
+        for a in range(self.standing_count):
+            shared += among(self.standing[a], &self.wanted[0], k)
+        if self.moves >= MOVES_BEFORE_REFRESH or 2 * shared + 1 < self.standing_count:
+            self.stand_at_empty()
+        self.remove_unwanted(k, 1)
         for a in range(k):
             if not among(self.wanted[a], &self.standing[0], self.standing_count):
                 self.standing[self.standing_count] = self.wanted[a]
                 self.standing_count += 1
                 self.shift_last(-1)
+        self.remove_unwanted(k, 0)
 
     cdef double extend(self, const Model* base) noexcept nogil:
         cdef Model larger
@@ -166,8 +184,9 @@ cdef class LinearScorer(Scorer):
         self.move_to(base)
         k = self.standing_count
         score = self.power * self.solve(&self.standing[0], k)
-        loops.linear_gains(&self.variance[0], &self.covariance[0], &self.log_weight[0],
-                           self.width, self.residual, (self.samples + k + 3) / 2,
+        loops.linear_gains(&self.given[self.side, 0, 0], &self.given[self.side, 1, 0],
+                           &self.log_weight[0], self.width, self.residual,
+                           (self.samples + k + 3) / 2,
                            self.constants[k + 1] - self.constants[k] - log(self.residual) / 2,
                            self.power, &self.gain[0], &self.effect[0])
         for i in range(self.blocks.shape[0]):

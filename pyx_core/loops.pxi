@@ -59,8 +59,8 @@ cdef void combine(Column* columns, Column coefs, int k, int n, double* out) noex
 
 
 cdef void rank_one(Column* rows, Column coefs, int k, int p, double square_by,
-                   double plain_by, double* square, double* plain) noexcept nogil:
-    """With v the combination of rows: square += square_by * v**2, plain += plain_by * v"""
+                   double plain_by, Column before, double* after) noexcept nogil:
+    """With v the combination of rows: after = before + (square_by * v**2, plain_by * v)"""
     cdef vdouble[4] v
     cdef Py_ssize_t j = 0, m, u, at
     while j < p:
@@ -71,9 +71,29 @@ cdef void rank_one(Column* rows, Column coefs, int k, int p, double square_by,
                 v[u] += times(coefs[m], load(rows[m] + j + u * DOUBLES))
         for u in range(4):
             at = j + u * DOUBLES
-            store(square + at, load(square + at) + times(square_by, v[u] * v[u]))
-            store(plain + at, load(plain + at) + times(plain_by, v[u]))
+            store(after + at, load(before + at) + times(square_by, v[u] * v[u]))
+            store(after + p + at, load(before + p + at) + times(plain_by, v[u]))
         j += 4 * DOUBLES
+
+
+cdef void moments(double* x, int n, Column used, Column probe, double* out) noexcept nogil:
+    """The mean and the central sums of squares and cubes; then, of the values in single
+    precision, the product with `probe` and the central sum of squares. Overwrites x.
+    """
+    cdef double count = dot(used, used, n), first = <float>x[0]
+    cdef vdouble d, squares = NO_DOUBLES, cubes = NO_DOUBLES
+    cdef Py_ssize_t i
+    out[0] = dot(x, used, n) / count
+    for i in range(n // DOUBLES):
+        d = load(used + i * DOUBLES) * load(x + i * DOUBLES) - times(out[0],
+                                                                     load(used + i * DOUBLES))
+        squares += d * d
+        cubes += d * d * d
+    out[1], out[2] = lane_sum(squares), lane_sum(cubes)
+    for i in range(n):
+        x[i] = used[i] * (<double><float>x[i] - first)
+    out[3], out[4] = dot(x, probe, n), dot(x, used, n)
+    out[4] = dot(x, x, n) - out[4] * out[4] / count
 
 
 cdef void weighted_gram(Column* columns, int k, Column weight, int n, double* scratch,
@@ -318,6 +338,7 @@ table.dot = dot
 table.project = project
 table.combine = combine
 table.rank_one = rank_one
+table.moments = moments
 table.weighted_gram = weighted_gram
 table.exponentials = exponentials
 table.logistic = logistic

@@ -17,7 +17,8 @@ cdef struct Loops:
     void (*project)(Column matrix, int rows, int n, Column v, double* out) noexcept nogil
     void (*combine)(Column* columns, Column coefs, int k, int n, double* out) noexcept nogil
     void (*rank_one)(Column* rows, Column coefs, int k, int p, double square_by,
-                     double plain_by, double* square, double* plain) noexcept nogil
+                     double plain_by, Column before, double* after) noexcept nogil
+    void (*moments)(double* x, int n, Column used, Column probe, double* out) noexcept nogil
     void (*weighted_gram)(Column* columns, int k, Column weight, int n, double* scratch,
                           double* out, int row_step, int column_step) noexcept nogil
     void (*exponentials)(Column x, int n, double* out) noexcept nogil

@@ -40,11 +40,19 @@ def padded(count, multiple):
 
 def zeros(shape, dtype=np.float64):
     """Like `numpy.zeros`, starting on a cache line."""
+    return _aligned(np.zeros, shape, dtype)
+
+
+def empty(shape, dtype=np.float64):
+    return _aligned(np.empty, shape, dtype)
+
+
+def _aligned(allocate, shape, dtype):
     shape = shape if isinstance(shape, tuple) else (shape,)
     size = np.dtype(dtype).itemsize
     for length in shape:
         size *= length
-    raw = np.zeros(size + 64, np.uint8)
+    raw = allocate(size + 64, np.uint8)
     start = -raw.__array_interface__["data"][0] % 64
     return raw[start:start + size].view(dtype).reshape(shape)
 

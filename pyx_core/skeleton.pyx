@@ -3,7 +3,6 @@ import numpy as np
 
 cimport cython
 from libc.math cimport fabs
-from libc.stdlib cimport qsort
 
 from pyx_core.independence cimport SubsetTest
 
@@ -19,10 +18,6 @@ cpdef enum Verdict:
     UNDECIDED  # within the limit
 
 
-cdef int ascending(const void* a, const void* b) noexcept nogil:
-    return (<const int*>a)[0] - (<const int*>b)[0]
-
-
 @cython.final
 cdef class Adjacency:
     """Each node's neighbours, the most correlated first, with the edges that lead to them."""
@@ -31,7 +26,8 @@ cdef class Adjacency:
     cdef readonly const int[::1] neighbours, edges
     cdef const double[::1] correlation, along
     cdef public unsigned char[::1] alive
-    cdef public const int[::1] weights  # IPCA-CMI's, of each neighbour
+    # IPCA-CMI's: each neighbour's weight, and each node's place in the acyclic order.
+    cdef public const int[::1] weights, rank
     cdef readonly int largest_degree
 
     def __init__(self, int nodes, const int[::1] low, const int[::1] high,
@@ -67,7 +63,7 @@ cdef class EdgeJudge:
     cdef bint in_place
     cdef int marked  # the node whose neighbours `place` holds
     cdef Py_ssize_t[::1] place  # in the adjacency lists; stale unless it lies in that node's
-    cdef int[::1] sorted_weights
+    cdef int[::1] heavy, weight_of, tally
     cdef long long[::1] taken
     cdef long long round
 
@@ -77,7 +73,8 @@ cdef class EdgeJudge:
         self.marked = -1
         self.place = np.full(graph.starts.shape[0], -1, np.intp)
         self.taken = np.zeros(graph.starts.shape[0], np.longlong)
-        self.sorted_weights = np.zeros(2 * graph.largest_degree + 1, np.intc)
+        self.heavy, self.weight_of = np.zeros((2, graph.starts.shape[0]), np.intc)
+        self.tally = np.zeros(2 * graph.largest_degree + 2, np.intc)
 
     cdef inline bint stands(self, Py_ssize_t at) noexcept nogil:
         return not self.in_place or self.graph.alive[self.graph.edges[at]]
@@ -115,34 +112,51 @@ cdef class EdgeJudge:
                 break
         return size
 
-    cdef double median_weight(self, int x, int y) noexcept nogil:
-        cdef Py_ssize_t at
-        cdef int _end, count = 0
-        for _end in range(2):
-            for at in range(self.graph.starts[x], self.graph.starts[x + 1]):
-                if self.graph.neighbours[at] != y and self.stands(at):
-                    self.sorted_weights[count] = self.graph.weights[at]
-                    count += 1
-            x, y = y, x
-        if not count:
-            return 0
-        qsort(&self.sorted_weights[0], count, sizeof(int), ascending)
-        return (self.sorted_weights[(count - 1) // 2] + self.sorted_weights[count // 2]) / 2.0
+    cdef int weigh_neighbours(self, int x, int y) noexcept nogil:
+        """List the other neighbours of x and y whose weight reaches the median of them all.
 
-    cdef int pool_weighted(self, int x, int y, int most, double least) noexcept nogil:
+        A common neighbour counts once, by its lower weight, and not for the path through it
+        between x and y themselves.
+        """
         cdef Py_ssize_t at
-        cdef int z, _end, node = x, size = 0
+        cdef int i, z, _end, kept = 0, count = 0, node = x
+        cdef int median
         self.round += 1
-        self.taken[x] = self.taken[y] = self.round
         for _end in range(2):
             for at in range(self.graph.starts[node + 1] - 1, self.graph.starts[node] - 1, -1):
                 z = self.graph.neighbours[at]
-                if (size < most and self.graph.weights[at] >= least
-                        and self.taken[z] != self.round and self.stands(at)):
-                    self.taken[z] = self.round
-                    self.enlist(size, z, self.test.correlate(x, z), self.test.correlate(y, z))
-                    size += 1
+                if z == x or z == y or not self.stands(at):
+                    continue
+                if self.taken[z] != self.round:
+                    self.taken[z], self.weight_of[z] = self.round, self.graph.weights[at]
+                    self.heavy[count] = z
+                    count += 1
+                else:
+                    self.weight_of[z] = min(self.weight_of[z], self.graph.weights[at]) + (
+                        1 if self.graph.rank[z] > max(self.graph.rank[x], self.graph.rank[y])
+                        else -1)
             node = y
+        if not count:
+            return 0
+        for i in range(count):
+            self.tally[self.weight_of[self.heavy[i]] + self.graph.largest_degree] += 1
+        # No weight lies between the two middle ones, so the upper stands for their mean.
+        median = -self.graph.largest_degree
+        for i in range(self.tally.shape[0]):
+            kept += self.tally[i]
+            self.tally[i] = 0
+            median += kept <= count // 2
+        kept = 0
+        for i in range(count):
+            self.heavy[kept] = self.heavy[i]
+            kept += self.weight_of[self.heavy[i]] >= median
+        return kept
+
+    cdef int pool_heavy(self, int x, int y, int size) noexcept nogil:
+        cdef int i
+        for i in range(size):
+            self.enlist(i, self.heavy[i], self.test.correlate(x, self.heavy[i]),
+                        self.test.correlate(y, self.heavy[i]))
         return size
 
     cdef double search(self, int edge) noexcept nogil:
@@ -150,7 +164,8 @@ cdef class EdgeJudge:
         cdef int x = self.graph.low[edge], y = self.graph.high[edge], order = self.test.order
         cdef int side, size, most = order + 3, sides = 2 if self.rule == EITHER else 1
         cdef bint[2] exhausted = [False, sides == 1]
-        cdef double subsets = 0, least = self.median_weight(x, y) if self.rule == WEIGHTED else 0
+        cdef int heavy = self.weigh_neighbours(x, y) if self.rule == WEIGHTED else 0
+        cdef double subsets = 0
         while not (exhausted[0] and exhausted[1]):
             for side in range(sides):
                 if exhausted[side]:
@@ -158,7 +173,7 @@ cdef class EdgeJudge:
                 if self.rule == COMMON:
                     size = self.pool_common(x, y, most)
                 elif self.rule == WEIGHTED:
-                    size = self.pool_weighted(x, y, most, least)
+                    size = self.pool_heavy(x, y, min(most, heavy))
                 else:
                     size = self.pool_side(y if side else x, x if side else y, most)
                 if self.test.tests <= self.test.limit:

@@ -1,22 +1,26 @@
 """The regressions of a dependency network, as batches that threads or a cluster can run."""
 
 import threading
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from gnet import products
 from gnet._types import Array
 from gnet.inputs.design import Design
+from gnet.inputs.prepare import DENSE_BYTES, streamed_bytes
 from gnet.running.batches import Execution, span
-from gnet.selection.engine import Engine
+from gnet.running.resources import require_memory, thread_count
+from gnet.selection.engine import Engine, Findings
 from gnet.selection.scorers import fixed_columns, laplace_scorer
 from gnet.selection.settings import Effort, SearchSettings
 from pyx_core.gram import Gram
 from pyx_core.laplace import tiles
 from pyx_core.linear import LinearScorer
 from pyx_core.stop import Stop
+
+SMALLER = "Use regulators=, targets= or top_variable= to make it smaller, or raise memory=."
 
 _building = threading.Lock()
 
@@ -42,11 +46,39 @@ class Job:
     prior_edges: dict[int, tuple[Array, Array]]  # a target's favoured regulators, and their weights
     prior_weights: Array | None  # a regulator each
     kept: int  # regulators a target
+    ridge: float = 1.0
     table_bytes: float = products.MAX_TABLE_BYTES
     built: Shared | None = field(default=None, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"built": None}
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        """All that the result depends on."""
+        priors = self.knockouts, self.prior_edges, self.prior_weights, self.ridge
+        return self.design, self.regulators, self.targets, self.settings, vars(self.effort), priors
+
+    @property
+    def batch_size(self) -> int:
+        """Enough to spread a batch's overhead, and few enough to share out and checkpoint."""
+        return int(np.clip(len(self.targets) // 32, 1, 32))
+
+    def fitted_to(self, execution: Execution) -> Self:
+        """Refuse a job that cannot fit, and give the stored cross-products what is spare."""
+        design, effort = self.design, self.effort
+        densify = design.stored is None and not design.discrete.keys().isdisjoint(self.targets.tolist())
+        if design.source is None or densify:
+            data = DENSE_BYTES * len(design.names) * len(design.samples)
+        else:
+            data = streamed_bytes(design.source) + 2 * 8 * len(design.names) ** 2
+        models = min(effort.max_models, 1000) * (4 * effort.max_size + 8)
+        results = len(self.targets) * (100 * self.kept + 2 * models)
+        a_thread = 8 * len(self.regulators) * (effort.max_size + 300) + 450 * effort.max_models + 2e7
+        needed = data + results + a_thread * thread_count(execution.threads)
+        spare = require_memory(needed, execution.memory, "This network", SMALLER)
+        design = design.dense() if densify else design
+        return replace(self, design=design, table_bytes=min(spare, products.MAX_TABLE_BYTES))
 
     def shared(self, execution: Execution) -> Shared:
         with _building:
@@ -83,10 +115,10 @@ class Job:
         place = int(np.searchsorted(self.regulators, target))
         return place if place < len(self.regulators) and self.regulators[place] == target else -1
 
-    def linear_scorer(self, stop: Stop, **prior: float) -> LinearScorer:
+    def linear_scorer(self, stop: Stop) -> LinearScorer:
         shared = self.shared(Execution())
         extra = shared.candidates.encoding.extra
-        return LinearScorer(shared.gram, extra, self.effort.max_size, stop, **prior)
+        return LinearScorer(shared.gram, extra, self.effort.max_size, stop, ridge=self.ridge)
 
     def turn_to(self, scorer: LinearScorer, target: int, cross: Array) -> float:
         """Set the scorer's response, and return that response's unit in the target's column.
@@ -128,13 +160,12 @@ class Job:
         return weights
 
     def __call__(self, batch: range, stop: Stop) -> dict[str, Array]:
-        """The fields of `Regressions` for a run of the targets."""
         targets = self.targets[span(batch)]
+        crosses = self.crosses(targets)
         scorer = self.linear_scorer(stop)
         linear = Engine(scorer, self.settings, self.effort)
-        candidates = self.shared(Execution()).candidates
         found = []
-        for target, cross in zip(targets.tolist(), self.crosses(targets), strict=True):
+        for target, cross in zip(targets.tolist(), crosses, strict=True):
             if stop.raised:
                 raise KeyboardInterrupt
             if target in self.design.discrete:
@@ -143,6 +174,11 @@ class Job:
                 engine = linear
                 self.turn_to(scorer, target, cross)
             found.append(engine.run(self.design.seed, target, self.place(target), self.weights(target)))
+        return self.summarise(targets, crosses, found)
+
+    def summarise(self, targets: Array, crosses: Array, found: list[Findings]) -> dict[str, Array]:
+        """The fields of `Regressions` for a run of the targets."""
+        candidates = self.shared(Execution()).candidates
         inclusion, effect = np.array([[f.inclusion for f in found], [f.effect for f in found]])
         for group in candidates.copies if not self.prior_edges and self.prior_weights is None else ():
             outside = ~np.isin(targets, self.regulators[group])

@@ -11,6 +11,8 @@ from gnet._types import Array
 from gnet.errors import InputError, listing
 from gnet.inputs.design import Design
 from gnet.inputs.names import as_names, match_genes
+from gnet.inputs.profile import variable_blocks
+from gnet.running.batches import span
 
 
 def samples_by_gene(knockouts: Any, design: Design) -> tuple[dict[int, Array], tuple[str, ...]]:
@@ -58,13 +60,27 @@ class KnockoutResponse:
 
     row_of: Array  # for each variable its row of `z`, or -1
     z: Array  # knocked-out genes x variables
+    clarity: float  # from 0 to 1: how far the largest responses stand out from noise
 
     @classmethod
     def of(cls, design: Design, knockouts: dict[int, Array]) -> "KnockoutResponse":
+        """Against the gene's median and standard deviation, without its own knockouts."""
         count = len(design.names)
         row_of = np.full(count, -1)
         row_of[list(knockouts)] = np.arange(len(knockouts))
-        return cls(row_of, np.zeros((len(knockouts), count)))
+        z = np.empty((len(knockouts), count), np.float32)
+        for block in variable_blocks(count, len(design.samples)):
+            values = design.rows(np.array(block))
+            usual = values.copy()
+            for gene in knockouts.keys() & block:
+                usual[gene - block.start, knockouts[gene]] = np.nan
+            values -= np.nanmedian(usual, axis=1, keepdims=True)
+            values /= np.maximum(np.nanstd(usual, axis=1, keepdims=True), 1e-6)
+            for row, samples in enumerate(knockouts.values()):
+                z[row, span(block)] = values[:, samples].sum(axis=1) / np.sqrt(len(samples))
+        z[np.arange(len(z)), list(knockouts)] = 0
+        fourth_moment = float(np.mean(z.astype(float) ** 4))  # 3 for pure noise
+        return cls(row_of, z, float(np.clip((fourth_moment - 3) / 6, 0.1, 1)))
 
     def at(self, source: Array, target: Array) -> Array:
         """NaN where the source was never knocked out."""

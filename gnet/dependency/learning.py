@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from gnet import products
 from gnet._types import Array, FilePath
-from gnet.dependency.job import Job
+from gnet.dependency.job import SMALLER, Job
 from gnet.dependency.knockouts import samples_by_gene
 from gnet.dependency.regressions import Regressions
 from gnet.dependency.result import DependencyNetwork
@@ -22,17 +21,16 @@ from gnet.network.evaluation import as_network
 from gnet.result import announce
 from gnet.running.batches import Execution, ranges, run_batches
 from gnet.running.blas import one_blas_thread
-from gnet.running.resources import require_memory, thread_count
+from gnet.running.resources import require_memory
 from gnet.selection.refitting import fitted_data
 from gnet.selection.settings import SearchSettings, network_effort
 
 if TYPE_CHECKING:
     from gnet.selection.fit import Fit
 
-KEPT_PAIRS = 2_000_000  # a network with no more keeps every regulator of every target
+KEPT_PAIRS = 1_000_000  # a network with no more keeps every regulator of every target
 LEAST_KEPT = 100
 LISTED_EDGE_WEIGHT = 10.0  # of prior edges that come without weights
-SMALLER = "Use regulators=, targets= or top_variable= to make it smaller, or raise memory=."
 
 
 @one_blas_thread()
@@ -53,6 +51,7 @@ def dependency_network(
     stage1: int | None = None,
     stage2: int | None = None,
     restarts: int | None = None,
+    sweeps: int | None = None,
     transform: str = "auto",
     top_variable: int | None = None,
     seed: int = 0,
@@ -78,7 +77,7 @@ def dependency_network(
 
     The other arguments are those of `bmss`. `max_size` is at most 20 by default.
     """
-    settings = SearchSettings("bmss", prior, max_size, window, max_models, stage1, stage2, restarts)
+    settings = SearchSettings("bmss", prior, max_size, window, max_models, stage1, stage2, restarts, sweeps=sweeps)
     execution = Execution(threads, progress, client, checkpoint, memory)
     joined = join(X, covariates=covariates, candidates=candidates)
     table, lists = joined.table, {}
@@ -97,20 +96,20 @@ def dependency_network(
     effort = network_effort(settings, design.effective_samples, len(roles[0]) - np.isin(roles[1], roles[0]).all())
     kept = min(len(roles[0]), max(LEAST_KEPT, KEPT_PAIRS // len(roles[1])))
     job = Job(design, *roles, settings, effort, knocked, favoured, _prior_weights(prior_weights, design, roles[0]), kept)
-    job = _fitted_to_memory(job, execution, working_bytes(table, how))
+    job = job.fitted_to(execution)
     if client is None:
         job.shared(execution)
-    batches = ranges(len(job.targets), _batch_size(job))
-    identity = (design, *roles, settings, vars(effort), knocked, favoured, job.prior_weights)
-    regressions = Regressions.joined(run_batches(job, batches, execution, "Genes", identity))
+    batches = ranges(len(job.targets), job.batch_size)
+    regressions = Regressions.joined(run_batches(job, batches, execution, "Genes", job.identity))
     if effort.max_size < len(roles[0]) - 1 and (binding := int(regressions.binding.sum())):
         notes += (
             f"max_size={effort.max_size} is binding for {counted(binding, 'target')}. A larger "
             "one may find more regulators.",
         )
     network = DependencyNetwork(
-        design, *roles, regressions, knocked, replace(settings, max_size=effort.max_size), design.notes + notes + said
+        design, *roles, regressions, knocked, favoured, job.prior_weights, replace(settings, max_size=effort.max_size), design.notes + notes + said
     )
+    network.remember(execution)
     announce(network.notes)
     return network
 
@@ -152,27 +151,6 @@ def _prior_edges(
         int(own.index[0][0]): (own.index.get_level_values(1).to_numpy(), own.to_numpy(float))
         for _, own in odds.groupby(level=0)
     }, notes
-
-
-def _batch_size(job: Job) -> int:
-    """Enough to spread a batch's overhead, and few enough to share out and checkpoint."""
-    return int(np.clip(len(job.targets) // 32, 1, 32))
-
-
-def _fitted_to_memory(job: Job, execution: Execution, data_bytes: float) -> Job:
-    """Refuse a job that cannot fit, and give the stored cross-products what is spare."""
-    design, effort = job.design, job.effort
-    if design.stored is None and any(target in design.discrete for target in job.targets.tolist()):
-        data_bytes += 28 * len(design.names) * len(design.samples)
-        require_memory(data_bytes, execution.memory, "A network of sparse discrete data", SMALLER)
-        design = design.dense()
-    models = min(effort.max_models, 1000) * (4 * effort.max_size + 8)
-    results = 2 * len(job.targets) * (12 * job.kept + models)
-    a_thread = 8 * len(job.regulators) * (effort.max_size + 300) + 450 * effort.max_models + 2e7
-    whole_table = 2 * 8 * len(design.names) ** 2 if design.stored is None else 0
-    needed = data_bytes + results + a_thread * thread_count(execution.threads) + whole_table
-    spare = require_memory(needed, execution.memory, "This network", SMALLER)
-    return replace(job, design=design, table_bytes=min(spare, products.MAX_TABLE_BYTES))
 
 
 def network_of_fit(fit: "Fit", genes: Any, **options: Any) -> DependencyNetwork:

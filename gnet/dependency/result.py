@@ -1,14 +1,14 @@
 """The result of `dependency_network`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gnet._types import Array
-from gnet.dependency.edges import arcs, edges_at
+from gnet._types import Array, FilePath
+from gnet.dependency.edges import edges_at
 from gnet.dependency.job import Job
 from gnet.dependency.knockouts import KnockoutResponse
 from gnet.dependency.regressions import Regressions
@@ -31,6 +31,8 @@ class DependencyNetwork(Result):
     targets: Array
     regressions: Regressions
     knockouts: dict[int, Array]
+    prior_edges: dict[int, tuple[Array, Array]]
+    prior_weights: Array | None
     settings: SearchSettings
     notes: tuple[str, ...]
 
@@ -78,20 +80,45 @@ class DependencyNetwork(Result):
         predictors = [tuple(names[members[members >= 0]]) for members in found.members[rows]]
         return pd.DataFrame({"predictors": predictors, "weight": found.model_weight[rows]})
 
-    def ranking(self, top: int | None = None) -> pd.DataFrame:
+    def remember(self, execution: Execution) -> None:
+        """Later work keeps to the threads and memory that the network was learned with."""
+        vars(self)["_execution"] = execution.local()
+
+    def execution(self, **changes: Any) -> Execution:
+        given = {name: value for name, value in changes.items() if value is not None}
+        return replace(vars(self).get("_execution", Execution()), **given)
+
+    @one_blas_thread()
+    def ranking(
+        self,
+        top: int | None = None,
+        *,
+        threads: int | None = None,
+        progress: bool | None = None,
+        client: Any = None,
+        checkpoint: FilePath | None = None,
+    ) -> pd.DataFrame:
         """Directed edges, best first: source, target, score and sign.
 
-        The score orders the edges and is not a probability; for those, use `network`.
+        The score orders the edges and is not a probability; for those, use `network`. The first
+        call runs a second pass of regressions, which takes about half as long as the network did.
         """
-        source, target, score, effect = arcs(self, 0)
-        order = np.argsort(-score, kind="stable")[: None if top is None else whole("top", top, 0)]
+        shown = slice(None if top is None else whole("top", top, 0))
+        if "_ranked" not in vars(self):
+            from gnet.dependency.ranking import scores
+
+            how = self.execution(threads=threads, progress=progress, client=client, checkpoint=checkpoint)
+            columns = scores(self, how)
+            order = np.argsort(-columns[2], kind="stable")
+            vars(self)["_ranked"] = [column[order] for column in columns]
+        source, target, score, effect = (column[shown] for column in vars(self)["_ranked"])
         names = self.design.names
         return pd.DataFrame(
             {
-                "source": names.take(source[order]),
-                "target": names.take(target[order]),
-                "score": score[order],
-                "sign": np.where(effect[order] < 0, -1, 1),
+                "source": names.take(source),
+                "target": names.take(target),
+                "score": score,
+                "sign": np.where(effect < 0, -1, 1),
             }
         )
 
@@ -122,7 +149,7 @@ class DependencyNetwork(Result):
         from gnet.dependency.sampling import Schedule, sample
 
         schedule = Schedule.of(draws, burn_in, thin, chains, sweeps)
-        return sample(self, schedule, given, whole("seed", seed, 0), Execution(threads, progress))
+        return sample(self, schedule, given, whole("seed", seed, 0), self.execution(threads=threads, progress=progress))
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw `network()`; see `gnet.plot.network`."""

@@ -20,11 +20,11 @@ def find_copies(design: Design, projection: Array) -> tuple[Array, ...]:
     suspect = np.append(close, False) | np.insert(close, 0, False)
     runs = np.insert(np.cumsum(~close), 0, 0)[suspect]
     suspects = order[suspect]
-    plain = ~np.isin(suspects, list(design.encoding.contrasts))
+    plain = np.diff(design.encoding.extra)[suspects] == 0
     if not plain.any():
         return ()
     suspects, runs = suspects[plain], runs[plain]
-    columns = design.take(suspects).matrix / np.sqrt(design.effective_samples - 1)
+    columns = design.rows(suspects) / np.sqrt(design.effective_samples - 1)
     groups = []
     for run in np.split(np.arange(len(runs)), np.flatnonzero(np.diff(runs)) + 1):
         while len(run) > 1:

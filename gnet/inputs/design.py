@@ -82,6 +82,12 @@ class Design:
             source=None if self.source is None else self.source.take_variables(variables),
         )
 
+    def rows(self, variables: Array) -> Array:
+        """These variables' first columns, without making a streamed design dense as a whole."""
+        if self.stored is None:
+            return self.take(variables).matrix[: len(variables)]
+        return self.matrix[variables]
+
     def dense(self) -> "Design":
         return self if self.source is None else replace(self, stored=self.columns, source=None)
 
@@ -151,7 +157,7 @@ class Design:
     def variable_rows(self, function: Callable[[Array], Array]) -> Array:
         """A function of each variable's row, without making a streamed design dense at once."""
         blocks = variable_blocks(len(self.names), len(self.samples))
-        return np.concatenate([function(self.take(np.array(block)).matrix) for block in blocks])
+        return np.concatenate([function(self.rows(np.array(block))) for block in blocks])
 
     def coding(self, variable: int) -> Array:
         """Levels x columns: a discrete variable's centred values, before covariates and scaling."""

@@ -77,7 +77,8 @@ class Encoding:
         """Padded columns x samples. `rows` says where in `values` each variable is."""
         count, samples = len(self.names), values.shape[1]
         rows = np.arange(count) if rows is None else rows
-        out = simd.zeros((len(self.scale), simd.padded(samples, simd.SAMPLE_MULTIPLE)))
+        out = simd.empty((len(self.scale), simd.padded(samples, simd.SAMPLE_MULTIPLE)))
+        out[:, samples:] = 0
         standardise(values, rows, self.centre, self.scale, out)
         for variable, table in self.contrasts.items():
             codes, columns = values[rows[variable]], self.columns_of(variable)

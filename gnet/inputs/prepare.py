@@ -21,6 +21,7 @@ from gnet.running.batches import span
 from gnet.running.resources import require_memory
 
 MAX_MISSING = 0.5  # of a variable's values
+DENSE_BYTES = 28  # for each value
 STREAMED_ABOVE = 2**24  # values; a larger sparse matrix is never made dense as a whole
 
 
@@ -39,8 +40,12 @@ def working_bytes(table: Table, how: Preparation) -> float:
     if how.top_variable is not None:
         variables = min(variables, whole("top_variable", how.top_variable, 1) + len(how.keep))
     if table.is_sparse and variables * samples > STREAMED_ABOVE:
-        return float(48 * table.values.nnz + 80 * BLOCK_VALUES)
-    return float(28 * variables * samples)
+        return streamed_bytes(table)
+    return float(DENSE_BYTES * variables * samples)
+
+
+def streamed_bytes(table: Table) -> float:
+    return float(48 * table.values.nnz + 80 * BLOCK_VALUES)
 
 
 def design_of(data: Any, covariates: Any, how: Preparation, memory: Any = None) -> Design:

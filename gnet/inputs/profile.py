@@ -51,7 +51,8 @@ def profile_of(values: Array) -> Profile:
 def profile(table: Table) -> Profile:
     probe = _probe(len(table.samples))
     blocks = variable_blocks(*table.values.shape)
-    found = np.hstack([describe(table.dense(span(block)), probe) for block in blocks])
+    parts = [describe(table.dense(span(block)), probe) for block in blocks]
+    found = parts[0] if len(parts) == 1 else np.hstack(parts)
     if table.levels:  # coded by first appearance, so that the names of the levels do not matter
         coded = table.names.get_indexer(list(table.levels))
         values = np.array([pd.factorize(row)[0] for row in table.dense(coded)], np.float64)
@@ -62,6 +63,9 @@ def profile(table: Table) -> Profile:
 def canonical_order(stats: Profile, names: pd.Index) -> Array:
     """An order that depends on the values alone. Names only settle it among copies."""
     projection = stats.projection.round(9)
+    order = np.argsort(stats.pattern)
+    if np.diff(stats.pattern[order]).all():
+        return order
     order = np.lexsort((projection, stats.pattern))
     tied = (np.diff(stats.pattern[order]) == 0) & (np.diff(projection[order]) == 0)
     if tied.any():

@@ -8,7 +8,12 @@ from gnet.inputs.design import Design
 
 COVERAGE = 0.95
 PURITY = 0.5  # the least absolute correlation within a set, as in susieR
-MOST_CONSIDERED = 1000
+MOST_CONSIDERED, MOST_LEADS = 1000, 150
+
+
+def leading(inclusion: Array, least: float) -> Array:
+    above = np.flatnonzero(inclusion >= least)
+    return above[np.argsort(-inclusion[above], kind="stable")]
 
 
 def _coverage(chosen: list[int], inclusion: Array, states: Array) -> float:
@@ -19,16 +24,16 @@ def _coverage(chosen: list[int], inclusion: Array, states: Array) -> float:
 
 def credible_sets(design: Design, inclusion: Array, states: Array) -> pd.DataFrame:
     """Grow a set from each leading gene, by the most probable genes that keep it pure."""
-    ranked = np.argsort(-inclusion, kind="stable")[:MOST_CONSIDERED]
-    ranked = ranked[inclusion[ranked] > 5e-4]
-    columns = design.matrix[ranked] / np.sqrt(design.effective_samples - 1)
+    ranked = leading(inclusion, 5e-4)[:MOST_CONSIDERED]
+    columns = design.columns[ranked] / np.sqrt(design.effective_samples - 1)
+    leads = np.abs(columns[: min(MOST_LEADS, (inclusion > 0.005).sum())] @ columns.T)
     free = np.ones(len(ranked), bool)
     rows = []
-    for lead in range(min(len(ranked), 100)):
-        if not free[lead] or inclusion[ranked[lead]] < 0.005:
+    for lead in np.flatnonzero((leads >= PURITY) @ inclusion[ranked] >= COVERAGE).tolist():
+        if not free[lead]:
             continue
         places, purity = [lead], 1.0
-        nearest = np.abs(columns @ columns[lead]) * free
+        nearest = leads[lead] * free
         nearest[lead] = 0
         coverage = inclusion[ranked[lead]]
         while coverage < COVERAGE <= coverage + inclusion[ranked[nearest >= PURITY]].sum():
@@ -42,5 +47,6 @@ def credible_sets(design: Design, inclusion: Array, states: Array) -> pd.DataFra
         if coverage >= COVERAGE:
             free[places] = False
             rows.append((tuple(design.names[ranked[places]]), min(coverage, 1.0), purity))
-    table = pd.DataFrame(rows, columns=["predictors", "coverage", "purity"])
-    return table.astype({"predictors": object, "coverage": float, "purity": float})
+    numbers = np.array([row[1:] for row in rows]).reshape(-1, 2).T
+    genes = np.fromiter((row[0] for row in rows), object)
+    return pd.DataFrame({"predictors": genes, "coverage": numbers[0], "purity": numbers[1]})

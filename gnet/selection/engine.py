@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from gnet._types import Array
-from gnet.selection.settings import Effort, SearchSettings
+from gnet.selection.settings import MAX_SWEEPS, Effort, SearchSettings
 from pyx_core import search
 from pyx_core.explorer import Explorer
 from pyx_core.inclusion import InclusionSampler
 from pyx_core.scorer import Scorer
 
-MAX_SWEEPS = 30_000
 DEFAULT_EVALUATIONS = {"sss": 5_000_000, "mc3": 300_000}
 
 
@@ -71,9 +70,10 @@ class Engine:
         else:
             getattr(search, settings.method)(explorer)
         evaluations = explorer.evaluations
+        one_mode = len(bests) > 1 and np.ptp(bests) < 1e-4 and explorer.models.count < 50
         # Under a budget the sweeps may not add to the list, or searches could not be compared.
         inclusion, effect, error, empty, states = self.sampler.run(
-            effort.chains, effort.min_sweeps, effort.max_steps, effort.tolerance, budget is None
+            effort.chains, effort.min_sweeps, effort.max_steps, effort.tolerance, not one_mode, budget is None
         )
         if budget is None and settings.stage2 is None:
             search.polish(explorer, effort.stage2, 0)

@@ -12,7 +12,7 @@ from gnet.inputs.design import Design
 from gnet.result import announce
 from gnet.running.batches import Execution, run_batches
 from gnet.running.blas import one_blas_thread
-from gnet.selection.credible_sets import credible_sets
+from gnet.selection.credible_sets import credible_sets, leading
 from gnet.selection.engine import Findings
 from gnet.selection.fit import Fit
 from gnet.selection.problem import Problem, pose
@@ -40,6 +40,7 @@ def bmss(
     stage2: int | None = None,
     restarts: int | None = None,
     evaluations: int | None = None,
+    sweeps: int | None = None,
     transform: str = "auto",
     top_variable: int | None = None,
     seed: int = 0,
@@ -66,6 +67,7 @@ def bmss(
         stage1, stage2: The number of steps in each stage.
         restarts: The number of independent searches.
         evaluations: Restart until this many models are scored.
+        sweeps: Gibbs sweeps for `inclusion`. Four times as many halve `inclusion_error`.
         transform: "auto", "none", "log", "log_cpm", "normal_scores" or "counts".
         top_variable: Keep only this many of the most variable genes.
         seed: The same data and seed give the same result.
@@ -122,9 +124,9 @@ def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effo
     if problem.prior_weights is None:
         inclusion, in_window = map(design.share_among_copies, (inclusion, in_window))
     sets = credible_sets(design, inclusion, findings.states)
-    leading = np.argsort(-inclusion, kind="stable")[: max(KEPT_GENES, (inclusion > 0.1).sum())]
+    kept = leading(inclusion, min(0.1, np.sort(inclusion)[-KEPT_GENES:][0]))[:1000]
     if wide := [name for found in sets["predictors"] if len(found) > 1 for name in found]:
-        leading = np.append(leading, design.names.get_indexer(wide))
+        kept = np.append(kept, design.names.get_indexer(wide))
     full = members[0, -1] >= 0 or findings.full_chance > 0.5
     binding = bool(full and effort.max_size < len(names))
     limit = (
@@ -132,7 +134,7 @@ def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effo
         "A larger max_size may find more predictors."
     )
     bests = findings.restart_bests
-    trace = pd.DataFrame(findings.trace, columns=["evaluations", "log_posterior"])
+    steps, best = findings.trace.T
     used = ("max_size", "window", "max_models") + ("stage1", "stage2") * (settings.method == "bmss")
     return Fit(
         models=models,
@@ -142,7 +144,7 @@ def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effo
         restarts=pd.DataFrame(
             {"log_posterior": bests, "found_best": bests > findings.log_posterior[0] - 1e-4}
         ),
-        trace=trace.astype({"evaluations": np.int64}),
+        trace=pd.DataFrame({"evaluations": steps.astype(np.int64), "log_posterior": best}),
         settings=settings.given()
         | {name: getattr(effort, name) for name in used}
         | {"transform": design.transform.kind, "seed": design.seed},
@@ -150,7 +152,7 @@ def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effo
         inclusion_error=findings.error,
         evaluations=findings.evaluations,
         notes=design.notes + (limit,) * binding,
-        average=problem.average(design, findings, leading),
+        average=problem.average(design, findings, kept),
     )
 
 

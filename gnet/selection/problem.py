@@ -13,7 +13,7 @@ from gnet.inputs.design import Design
 from gnet.inputs.joining import join
 from gnet.inputs.names import checked_weights
 from gnet.inputs.outcome import Outcome, as_outcome
-from gnet.inputs.prepare import Preparation, prepare
+from gnet.inputs.prepare import DENSE_BYTES, Preparation, prepare
 from gnet.inputs.table import Table
 from gnet.running.resources import require_memory
 from gnet.selection.averaging import Average
@@ -103,7 +103,7 @@ def pose(
     outcome = as_outcome(sheets["response"], family, positive)
     columns = min(len(table.names), top_variable if isinstance(top_variable, int) else 2**62)
     require_memory(
-        28 * columns * len(table.samples), memory, "This search", "Set top_variable= lower."
+        DENSE_BYTES * columns * len(table.samples), memory, "This search", "Set top_variable= lower."
     )
     if prior_weights is not None:
         prior_weights, notes = checked_weights(prior_weights, table.names, table.samples)

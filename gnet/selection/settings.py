@@ -7,6 +7,7 @@ from gnet.errors import fraction, one_of, whole
 from pyx_core.scorer import LARGEST_MODEL
 
 METHODS = ("bmss", "sss", "mc3")
+MAX_SWEEPS = 30_000
 MOST_MODELS = 1_000_000
 _LIMITS = {
     "max_size": (1, 10**9),
@@ -15,6 +16,7 @@ _LIMITS = {
     "stage2": (0, 2**62),
     "restarts": (1, 100_000),
     "evaluations": (1, 2**62),
+    "sweeps": (16, MAX_SWEEPS),
 }
 
 
@@ -29,6 +31,7 @@ class SearchSettings:
     stage2: int | None = None
     restarts: int | None = None
     evaluations: int | None = None
+    sweeps: int | None = None
 
     def __post_init__(self) -> None:
         one_of("method", self.method, METHODS)
@@ -63,6 +66,8 @@ class Effort:
             given["patience"] = given["stage2"]
         if "stage1" in given and "stage2" in given:
             given.setdefault("restarts", 1)
+        if settings.sweeps is not None:
+            given |= {"min_sweeps": settings.sweeps, "max_steps": 2**62, "tolerance": 1.0}
         given["max_size"] = max(1, min(given.get("max_size", self.max_size), candidates))
         whole("max_size", given["max_size"], 1, LARGEST_MODEL)
         return replace(self, **given)
@@ -81,22 +86,26 @@ def _max_size(settings: SearchSettings, samples: int, candidates: int, most: int
 def selection_effort(
     settings: SearchSettings, samples: int, candidates: int, conjugate: bool
 ) -> Effort:
-    ease = 4096 / max(candidates, 1)  # few candidates make every step cheap
-    rugged = 4 if settings.prior == "uniform" else 1
+    """Few candidates make every step cheap, and so do few samples where steps read the data."""
+    ease = 4096 / max(candidates, 1)
+    rugged = settings.prior == "uniform"
+    enumerable = candidates <= 24  # every score is then exact, and remembered
+    if conjugate or enumerable:
+        steps = _clip(ease * 4000, 1000, 200_000)
+    else:
+        steps = _clip(ease * 200 * max(1, 150 / samples), 160, 3000)
     return Effort(
         max_size=_max_size(settings, samples, candidates, 50),
         window=0.01,
         max_models=200,
-        restarts=_clip(ease / 8, 3, 8) * (rugged if ease > 8 else 1),
-        stage1=100,
+        restarts=_clip(ease / (4 if rugged else 8), 3, 12),
+        stage1=50,
         stage2=1000,
-        patience=_clip(ease * 4, 4, 200) if candidates <= 32 else _clip(ease, 4, 12 * rugged),
-        chains=4,
-        min_sweeps=_clip(ease * 8, 64, 2048),
-        max_steps=_clip(ease * (6000 if conjugate else 1200), 1000 if conjugate else 500, 200_000)
-        if conjugate or candidates <= 24
-        else _clip(ease * 1200, 500, 8000),
-        tolerance=0.004 if candidates <= 64 else 0.025,
+        patience=200 if enumerable else _clip(ease * (2 if rugged else 1), 4 if rugged else 1, 20),
+        chains=6 if steps > 600 else 3,
+        min_sweeps=_clip(ease * 8, 24, 2048),
+        max_steps=steps,
+        tolerance=0.004 if candidates <= 64 else _clip(40 / ease**0.5, 15, 40) / 1000,
     ).overridden(settings, candidates)
 
 
@@ -110,9 +119,24 @@ def network_effort(settings: SearchSettings, samples: int, candidates: int) -> E
         restarts=1,
         stage1=10,
         stage2=200,
-        patience=200 if candidates <= 16 else _clip(ease / 4, 1, 10),
-        chains=2,
-        min_sweeps=_clip(ease * 4, 32, 1024),
-        max_steps=_clip(ease * 200, 200, 30_000),
+        patience=200 if candidates <= 16 else _clip(ease / 8, 1, 10),
+        chains=6,
+        min_sweeps=_clip(ease * 2, 16, 1024),
+        max_steps=_clip(ease * 70, 120, 20_000),
         tolerance=0.005 if candidates <= 32 else 0.03,
     ).overridden(settings, candidates)
+
+
+def ranking_effort(samples: int, candidates: int) -> Effort:
+    """Only the order of the effects matters, so no good model needs finding or keeping."""
+    ease = 4096 / max(candidates, 1)
+    return replace(
+        network_effort(SearchSettings(), samples, candidates),
+        max_models=1,
+        stage1=0,
+        stage2=0,
+        chains=2 if ease < 8 else 4,
+        min_sweeps=_clip(ease * 2, 8, 96),
+        max_steps=_clip(ease * 30, 50, 2000),
+        tolerance=0.03,
+    )

@@ -186,7 +186,7 @@ def ipca_cmi(
     start = search.order_zero()
 
     def run(number: int, _: Stop | None = None) -> Skeleton:
-        return search.run(start, replace(orienter, seed=(design.seed + (number << 40)) % 2**64).weights)
+        return search.run(start, replace(orienter, seed=(design.seed + (number << 40)) % 2**64).weigh)
 
     found = [run(0)] if runs == 1 else run_batches(run, range(runs), search.execution, "Runs")
     skeleton, frequency = _pooled(start, found, nodes)

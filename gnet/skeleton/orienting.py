@@ -62,7 +62,7 @@ class MitOrienter:
         found = run_batches(work, ranges(restarts, -(-restarts // 8)), self.execution, "Orienting")
         return max((climb for part in found for climb in part), key=lambda climb: climb[0])[1]
 
-    def weights(self, skeleton: Skeleton, graph: Adjacency) -> Array:
+    def weigh(self, skeleton: Skeleton, graph: Adjacency) -> None:
         """For each neighbour Z of each X: the paths X - Z - W that Z blocks, less those it opens."""
         rank, other = self.ranks(skeleton, graph), np.asarray(graph.neighbours)
         degree = np.diff(graph.starts)
@@ -70,4 +70,5 @@ class MitOrienter:
         points_out = rank[node] < rank[other]
         children = np.bincount(node, points_out, len(degree))
         chains_less_colliders = children - (degree - children - 1)
-        return np.where(points_out, chains_less_colliders[other], degree[other] - 1).astype(np.intc)
+        weights = np.where(points_out, chains_less_colliders[other], degree[other] - 1)
+        graph.weights, graph.rank = weights.astype(np.intc), rank

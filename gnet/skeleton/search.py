@@ -22,7 +22,7 @@ EDGE_BYTES = 250  # what an edge takes on its way to the result
 MAX_EDGES = 50_000_000
 FIRST_TRY = 20_000  # tests an edge gets before the cost of the rest is counted
 PILOT_EDGES = 2000
-AUTOMATIC_TESTS, REQUESTED_TESTS = 1e9, 2e10  # an order may take, without and with max_order
+AUTOMATIC_TESTS, REQUESTED_TESTS = 3e9, 2e10  # an order may take, without and with max_order
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,8 @@ class Search:
         orders = ((0, len(low), float(self.tested_pairs)),)
         return Skeleton(low, high, correlation, correlation * np.abs(correlation), orders)
 
-    def run(self, skeleton: Skeleton, weigh: Callable[[Skeleton, Adjacency], Array] | None = None) -> Skeleton:
-        """`weigh` gives IPCA-CMI's weights before each order."""
+    def run(self, skeleton: Skeleton, weigh: Callable[[Skeleton, Adjacency], None] | None = None) -> Skeleton:
+        """`weigh` sets IPCA-CMI's weights before each order."""
         samples = self.design.effective_samples
         supported = min(samples - 4, samples if self.max_order is not None else max(2, samples // 5))
         order = 0
@@ -124,7 +124,7 @@ class Search:
                 note = f"The search stopped at order {order - 1}: {samples} samples support no more."
                 return replace(skeleton, notes=(*skeleton.notes, note))
             if weigh is not None:
-                graph.weights = weigh(skeleton, graph)
+                weigh(skeleton, graph)
             before, skeleton = skeleton, _Order(self, skeleton, graph, order).run()
             removed_nothing = len(skeleton.low) == len(before.low)
             if skeleton.orders == before.orders or (weigh is not None and removed_nothing):

@@ -1,0 +1,91 @@
+"""The design on which edges are ranked: stabilised values, and curves where the data show them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from gnet._types import Array
+from gnet.inputs.design import Design
+from gnet.inputs.encoding import Encoding
+from gnet.inputs.prepare import STREAMED_ABOVE
+from gnet.running.batches import Execution, ranges, run_batches, span
+from pyx_core import kendall, simd
+from pyx_core.stop import Stop
+
+OFFSET = 0.1  # of a gene's mean, added before the log
+MOST_CURVES = 2000
+CURVE_ALPHA = 0.01  # for each curve, over all targets
+
+
+def _standardised(rows: Array, design: Design) -> Array:
+    rest = rows - rows.mean(axis=1, keepdims=True)
+    if design.basis.shape[1]:
+        rest -= rest @ design.basis @ design.basis.T / len(design.samples)
+    length = np.sqrt(np.einsum("ij,ij->i", rest, rest) / (design.effective_samples - 1))
+    return np.asarray(rest / np.where(length > 1e-8, length, np.inf)[:, None])
+
+
+def _continuous(design: Design) -> Array:
+    return np.delete(np.arange(len(design.names)), list(design.discrete))
+
+
+def stabilised(design: Design) -> Design:
+    """Take logs of abundances: values that reach down to zero, but never below, and seldom sit there.
+
+    Their noise grows with their level. Log expression and centred data are left alone.
+    """
+    plain, encoding = _continuous(design), design.encoding
+    small = len(design.names) * len(design.samples) <= STREAMED_ABOVE
+    if design.transform.kind != "none" or not small or not len(plain):
+        return design
+    mean = encoding.centre[plain, None]
+    values = design.matrix[plain] * encoding.scale[plain, None] + encoding.slopes[plain] @ design.basis.T + mean
+    if mean.min() <= 0:
+        return design
+    values /= mean
+    if not -1e-6 < values.min() < OFFSET or (values < 1e-6).mean() > 0.2:
+        return design
+    stored = design.columns.copy()
+    stored[plain] = simd.pad(_standardised(np.log(values + OFFSET), design))
+    return replace(design, stored=stored)
+
+
+def _curves(rows: Array, design: Design) -> Array:
+    """A bump and a wave in each row's ranks, uncorrelated with the row and with each other."""
+    position = 2 * kendall.ranks(rows)[1] / (rows.shape[1] + 1) - 1
+    basis = [rows]
+    for power in (position**2, position**2 * position):
+        curve = _standardised(power, design)
+        for earlier in basis:
+            curve -= earlier * (np.einsum("ij,ij->i", curve, earlier) / (design.effective_samples - 1))[:, None]
+        basis.append(_standardised(curve, design))
+    return np.vstack(basis[1:])
+
+
+def with_curves(design: Design, regulators: Array, targets: Array, execution: Execution) -> tuple[Design, Array]:
+    """Add the regulators' curves that some target clearly follows. Returns each variable's gene."""
+    count, samples = len(design.names), design.effective_samples
+    genes = np.intersect1d(regulators, _continuous(design))
+    least = -ndtri(CURVE_ALPHA / 2 / len(targets)) / np.sqrt(samples)
+    if count * len(design.samples) > STREAMED_ABOVE or least > 0.9 or not len(genes):
+        return design, np.arange(count)
+    responses = design.matrix[targets].astype(np.float32)
+
+    def screen(block: range, stop: Stop) -> tuple[Array, Array, Array]:
+        curves, owner = _curves(design.matrix[genes[span(block)]], design), np.tile(genes[span(block)], 2)
+        fit = np.abs(curves.astype(np.float32) @ responses.T) / (samples - 1)
+        fit[owner[:, None] == targets] = 0
+        best = fit.max(axis=1)
+        return curves[best > least], owner[best > least], best[best > least]
+
+    parts = run_batches(screen, ranges(len(genes), 128), execution.local(), "Curves")
+    curves, owner, strength = map(np.concatenate, zip(*parts, strict=True))
+    kept = np.sort(np.argsort(-strength, kind="stable")[:MOST_CURVES])
+    total, contrasts = count + len(kept), design.encoding.contrasts
+    stored = np.vstack([design.columns[:count], simd.pad(curves[kept]), design.columns[count:]])
+    extra, ones = Encoding.layout(total, contrasts), np.ones(len(stored))
+    encoding = Encoding(pd.RangeIndex(total), {}, contrasts, extra, ones[:total], ones[:, None], ones)
+    wider = replace(design, encoding=encoding, stored=stored, places=np.arange(total))
+    return wider, np.append(np.arange(count), owner[kept])
