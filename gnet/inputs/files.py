@@ -138,6 +138,13 @@ def read_matrix(
     return table
 
 
+def has_sample_annotations(path: FilePath) -> bool:
+    source = Source.at(path)
+    if source.extension in (".h5ad", ".parquet", ".pq", ".xlsx", ".xlsm", ".xls"):
+        return source.extension == ".h5ad"
+    return geo.is_series_matrix(source.first_line())
+
+
 def read_samples(
     path: FilePath, *, names: str | None = None, sheet: str | None = None
 ) -> pd.DataFrame:

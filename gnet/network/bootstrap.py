@@ -70,6 +70,7 @@ def tally(edges: pd.DataFrame, names: pd.Index, runs: int) -> tuple[Any, Any, di
 @one_blas_thread()
 def bootstrap(
     method: Callable[..., Any],
+    /,
     X: Any,
     replicates: int = 100,
     *,
@@ -110,7 +111,7 @@ def bootstrap(
     work = _Replicate(method, joined, options, size, seed)
     found = run_batches(work, range(replicates), execution, "Replicates", identity)
     plain = {k: v for k, v in options.items() if isinstance(v, str | int | float)}
-    settings = {"method": name, "replicates": replicates, "share": share} | plain
+    settings = {"of": name, "replicates": replicates, "share": share} | plain
     edges = pd.concat([part for part in found if len(part)] or found[:1])
     network = Network.of(design, *tally(edges, design.names, replicates), "bootstrap", settings)
     announce(network.notes)

@@ -15,7 +15,7 @@ from gnet.network import graph_files
 from gnet.network.attributes import network_attributes
 from gnet.network.cx2 import write_cx2
 from gnet.network.network import Network
-from gnet.network.page import write_page
+from gnet.network.page import library, write_page
 from gnet.tables import write_delimited, write_workbook
 
 Writer = Callable[[Network, IO[str]], None]
@@ -50,7 +50,7 @@ WRITERS: dict[str, Writer] = {
     "dream": _ranked_arcs(None),
 }
 EXTENSIONS = ("cx2", "graphml", "sif", "cyjs", "html", "tsv", "csv", "xlsx")
-_EXTRAS = {"xlsx": ("openpyxl", "formats"), "html": ("pyvis", "plot")}
+
 
 
 def format_for(path: FilePath, format: str | None) -> str:
@@ -63,8 +63,10 @@ def format_for(path: FilePath, format: str | None) -> str:
                 f"Cannot tell the format from the extension of '{path}'. End it in one of "
                 f"{listing((f'.{known}' for known in EXTENSIONS), 9)}."
             )
-    if one_of("format", format, [*WRITERS, "xlsx"]) in _EXTRAS:
-        optional(*_EXTRAS[format])
+    if one_of("format", format, [*WRITERS, "xlsx"]) == "xlsx":
+        optional("openpyxl", "formats")
+    elif format == "html":
+        library()
     return format
 
 

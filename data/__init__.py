@@ -1,0 +1,1 @@
+"""The bundled data, installed as `gnet_data`. Load them through `gnet.datasets`."""

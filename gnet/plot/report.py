@@ -1,0 +1,53 @@
+"""One-page HTML reports: the summary, the figures and the settings."""
+
+import base64
+import io
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from gnet import __version__, plot
+from gnet._types import FilePath
+from gnet.atomic import replacing
+from gnet.page import page
+from gnet.summary import Summary
+
+
+def _figure(caption: str, draw: Callable[[Any], Any], height: float = 4.5) -> str:
+    figure, image = Figure((7.5, height), layout="constrained"), io.BytesIO()
+    draw(figure.add_subplot())
+    figure.savefig(image, format="png", dpi=110)
+    data = base64.b64encode(image.getvalue()).decode()
+    return f'<h5>{escape(caption)}</h5><img alt="{escape(caption)}" src="data:image/png;base64,{data}">'
+
+
+def _write(path: FilePath, title: str, parts: list[str], settings: dict[str, Any]) -> None:
+    about = Summary.of("Settings", settings | {"gnet": __version__}, {}, ()).html
+    with replacing(path) as temporary:
+        temporary.write_text(page(title, "\n".join([*parts, about])), "utf-8")
+
+
+def selection_report(
+    path: FilePath, fit: Any, validation: Any, sizes: Any, labels: Any, settings: dict[str, Any]
+) -> None:
+    parts = [
+        fit.summary(labels).html,
+        _figure("Inclusion", lambda ax: plot.inclusion(fit, labels=labels, ax=ax)),
+        _figure("Genes in the best models", lambda ax: plot.model_map(fit, labels=labels, ax=ax)),
+    ]
+    if validation is not None:
+        parts.append(validation.summary().html)
+        if fit.family != "cox":
+            parts.append(_figure("Predictions out of fold", validation.plot))
+    if sizes is not None:
+        parts.append(_figure("Choosing max_size", lambda ax: plot.max_size(sizes, ax=ax)))
+    _write(path, "gnet select", parts, settings | fit.settings)
+
+
+def network_report(path: FilePath, network: Any, settings: dict[str, Any]) -> None:
+    parts = [network.summary().html, _figure("The network", lambda ax: network.plot(ax, top=300), 7)]
+    if "inclusion" in network.nodes:
+        parts.append(_figure("Hubs against predictive genes", lambda ax: plot.hubs(network, ax=ax)))
+    _write(path, "gnet network", parts, settings | network.parameters)
