@@ -29,6 +29,7 @@ _EXPORTS = {
     "network.bootstrap": "bootstrap",
     "network.evaluation": "evaluate",
     "network.reading": "read_network",
+    "r": "from_r",
     "simulation": "Simulation simulate",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -37,7 +37,10 @@ class Simulation(Result):
 
     def tables(self) -> dict[str, Any]:
         by_sample = {"X": self.X.reset_index(), "samples": self.samples.reset_index()}
-        return by_sample | {"truth": self.truth, "regulators": pd.DataFrame({"gene": self.regulators})}
+        return by_sample | {
+            "truth": self.truth,
+            "regulators": pd.DataFrame({"gene": self.regulators}),
+        }
 
     def summary(self) -> Summary:
         facts = {"Samples": len(self.X), "Genes": self.X.shape[1], "Arcs": len(self.truth)}
@@ -107,7 +110,9 @@ def simulate(
         own = max(noise, 1e-6) * rng.standard_normal(total)
         chances = pull[: min(gene, able)]
         count = min(len(chances), rng.poisson(arcs_per_gene))
-        for parent in rng.choice(len(chances), count, False, chances / chances.sum()) if count else ():
+        for parent in (
+            rng.choice(len(chances), count, False, chances / chances.sum()) if count else ()
+        ):
             strength = rng.uniform(0.4, 0.9) * rng.choice([1, -1], p=[0.6, 0.4])
             own += strength * _response(values[shown[parent]], regulation, rng)
             arcs.append((names[shown[parent]], names[shown[gene]], int(np.sign(strength))))
@@ -123,6 +128,14 @@ def simulate(
             np.fill_diagonal(values[:, samples:], 0)
     index = pd.Index([f"S{number + 1}" for number in range(total)], name="sample")
     knocked = dict(zip(index[samples:], names, strict=False))
-    sheet = pd.DataFrame({"batch": [f"B{b + 1}" for b in batch], "knockout": index.map(knocked)}, index)
+    sheet = pd.DataFrame(
+        {"batch": [f"B{b + 1}" for b in batch], "knockout": index.map(knocked)}, index
+    )
     truth = pd.DataFrame(arcs, columns=["source", "target", "sign"])
-    return Simulation(pd.DataFrame(values.T, index, names), truth, sheet, knocked, names[np.sort(shown[:able])].tolist())
+    return Simulation(
+        pd.DataFrame(values.T, index, names),
+        truth,
+        sheet,
+        knocked,
+        names[np.sort(shown[:able])].tolist(),
+    )

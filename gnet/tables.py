@@ -31,7 +31,9 @@ def unguarded(column: pd.Series) -> pd.Series:
     return column.str.replace(f"^'(?={FORMULA})", "", regex=True)
 
 
-def write_delimited(table: pd.DataFrame, file: IO[str] | Path, separator: str, header: bool = True) -> None:
+def write_delimited(
+    table: pd.DataFrame, file: IO[str] | Path, separator: str, header: bool = True
+) -> None:
     table = _flat(table)
     if separator == ",":
         for name, column in table.items():

@@ -52,11 +52,9 @@ cdef class LaplaceScorer(Scorer):
     cdef uint64_t[::1] score_keys, gain_keys
     cdef double[::1] remembered_score
     cdef float[:, :, ::1] remembered_gain
-    cdef readonly long long fits
 
-    def __init__(self, Family family, columns, tiles, fixed, extra, int max_size, Stop stop,
-                 double power=1):
-        Scorer.__init__(self, extra, max_size, power, stop)
+    def __init__(self, Family family, columns, tiles, fixed, extra, int max_size, Stop stop):
+        Scorer.__init__(self, extra, max_size, stop)
         most = len(fixed) + self.max_columns
         self.family, self.tiles = family, tiles
         self.newton = Newton(family, columns, fixed, self.max_columns)
@@ -83,9 +81,8 @@ cdef class LaplaceScorer(Scorer):
         self.newton.choose(&self.chosen[0], self.list_columns(model, &self.chosen[0]))
         for place in range(self.newton.count):
             memcpy(&self.newton.beta[place * classes], self.warm_start(place), 8 * classes)
-        self.fits += 1
         self.score_keys[slot] = model.key
-        self.remembered_score[slot] = self.power * self.newton.laplace()
+        self.remembered_score[slot] = self.newton.laplace()
         return self.remembered_score[slot]
 
     cdef double settle(self, const Model* model) noexcept nogil:
@@ -121,7 +118,7 @@ cdef class LaplaceScorer(Scorer):
             for a in range(k):
                 self.coefs[(a + 1) // 4, i, (a + 1) % 4] = self.projected[a]
         loops.screen(&self.tiles[0, 0, 0], self.width, self.family.samples, &self.coefs[0, 0, 0],
-                     groups, &self.weight[0], self.power * self.family.share, &self.fit[0],
+                     groups, &self.weight[0], self.family.share, &self.fit[0],
                      &self.penalty[0], &self.effect[0])
 
     cdef void estimate_gains(self, const Model* base) noexcept nogil:

@@ -39,8 +39,8 @@ cdef class LinearScorer(Scorer):
     cdef long long clock
 
     def __init__(self, Gram gram, extra, int max_size, Stop stop, int spare_rows=32,
-                 double ridge=1, double power=1):
-        Scorer.__init__(self, extra, max_size, power, stop)
+                 double ridge=1):
+        Scorer.__init__(self, extra, max_size, stop)
         self.gram, self.ridge = gram, ridge
         self.cross, self.given = zeros(self.width), zeros((2, 2, self.width))
         self.factor = np.zeros((self.max_columns + 1) ** 2)
@@ -119,7 +119,7 @@ cdef class LinearScorer(Scorer):
         return self.constants[k] - half_log_det - (self.samples + k + 2) / 2 * log(self.residual)
 
     cdef double score(self, const Model* model) noexcept nogil:
-        return self.power * self.solve(&self.chosen[0], self.list_columns(model, &self.chosen[0]))
+        return self.solve(&self.chosen[0], self.list_columns(model, &self.chosen[0]))
 
     cdef void shift_last(self, double sign) noexcept nogil:
         """Take the last standing column's part out of the candidates (-1) or put it back (+1)."""
@@ -183,12 +183,12 @@ cdef class LinearScorer(Scorer):
         cdef double score
         self.move_to(base)
         k = self.standing_count
-        score = self.power * self.solve(&self.standing[0], k)
+        score = self.solve(&self.standing[0], k)
         loops.linear_gains(&self.given[self.side, 0, 0], &self.given[self.side, 1, 0],
                            &self.log_weight[0], self.width, self.residual,
                            (self.samples + k + 3) / 2,
                            self.constants[k + 1] - self.constants[k] - log(self.residual) / 2,
-                           self.power, &self.gain[0], &self.effect[0])
+                           &self.gain[0], &self.effect[0])
         for i in range(self.blocks.shape[0]):
             j = self.blocks[i]
             if self.log_weight[j] > BARRED and not holds(base, j):

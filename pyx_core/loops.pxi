@@ -155,7 +155,7 @@ cdef double logistic(Column eta, Column y, Column used, int n,
 
 
 cdef void linear_gains(Column variance, Column covariance, const float* offset, int p,
-                       double residual, float exponent, float constant, float power,
+                       double residual, float exponent, float constant,
                        OwnFloats gain, OwnFloats effect) noexcept nogil:
     """The change in a linear model's score from each candidate, and its partial correlation."""
     cdef Py_ssize_t j
@@ -164,8 +164,8 @@ cdef void linear_gains(Column variance, Column covariance, const float* offset, 
     for j in range(p):
         inverse = one / <float>variance[j]
         left = <float>(variance[j] - covariance[j] * covariance[j] * scale) * inverse
-        gain[j] = offset[j] + power * (constant + half * log_float(inverse)
-                                       - exponent * log_float(max(left, least)))
+        gain[j] = (offset[j] + constant + half * log_float(inverse)
+                   - exponent * log_float(max(left, least)))
         effect[j] = <float>covariance[j] * root * sqrtf(inverse)
 
 

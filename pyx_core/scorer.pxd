@@ -19,7 +19,6 @@ cdef class Scorer:
     cdef int[::1] chosen  # the columns of the model being scored
     cdef float[::1] log_weight  # each variable's log prior weight
     cdef float[::1] gain, effect
-    cdef double power  # of the likelihood
     cdef bint estimates  # whether `gain` is only an estimate for some candidates
     cdef Stop stop
 

@@ -9,7 +9,7 @@ from pyx_core.simd import padded, zeros
 LARGEST_MODEL = MAX_SIZE
 
 cdef class Scorer:
-    def __init__(self, extra, int max_size, double power, Stop stop):
+    def __init__(self, extra, int max_size, Stop stop):
         if not 1 <= max_size <= MAX_SIZE:
             raise ValueError(f"max_size must lie between 1 and {MAX_SIZE}")
         widths = 1 + np.diff(extra)
@@ -24,7 +24,6 @@ cdef class Scorer:
         self.log_weight[self.variables:] = BARRED
         self.gain = zeros(self.width, np.float32)
         self.effect = zeros(self.width, np.float32)
-        self.power = power
         self.stop = stop
 
     cdef int list_columns(self, const Model* model, int* out) noexcept nogil:

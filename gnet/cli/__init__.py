@@ -18,7 +18,13 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (selection.select, results.predict, networks.network, results.sample, results.evaluate):
+for command in (
+    selection.select,
+    results.predict,
+    networks.network,
+    results.sample,
+    results.evaluate,
+):
     app.command()(command)
 
 
@@ -31,7 +37,8 @@ def _show_version(wanted: bool) -> None:
 @app.callback()
 def _options(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
     pass

@@ -21,7 +21,9 @@ class Study:
     sheet: pd.DataFrame | None
 
     @classmethod
-    def read(cls, expression: Path, samples: Path | None, subset: list[str] | None, **how: Any) -> "Study":
+    def read(
+        cls, expression: Path, samples: Path | None, subset: list[str] | None, **how: Any
+    ) -> "Study":
         own_sheet = samples is None and files.has_sample_annotations(expression)
         sheet = files.read_samples(samples or expression) if samples or own_sheet else None
         study = cls(files.read_matrix(expression, samples=sheet, **how), sheet)
@@ -39,7 +41,9 @@ class Study:
         if column.dtype.kind == "b":
             wanted = [value.capitalize() for value in wanted]
         for value in set(wanted) - set(text):
-            raise InputError(f"No sample has {name}='{value}'. {suggestion(value, sorted(set(text)))}")
+            raise InputError(
+                f"No sample has {name}='{value}'. {suggestion(value, sorted(set(text)))}"
+            )
         kept = text.index[text.isin(wanted)]
         self.X = self.X[self.X.index.isin(kept)]
         if self.sheet is not None:
@@ -51,7 +55,10 @@ class Study:
             if name in table:
                 return table[name]
         for table in tables:
-            if len(alike := table.columns[table.columns.astype(str).str.lower() == name.lower()]) == 1:
+            if (
+                len(alike := table.columns[table.columns.astype(str).str.lower() == name.lower()])
+                == 1
+            ):
                 return table[alike[0]]
         return None
 
@@ -59,14 +66,20 @@ class Study:
         if (found := self._find(name)) is not None:
             return found
         if self.sheet is None:
-            raise InputError(f"The matrix has no column '{name}'. Give the sample sheet with --samples.")
-        raise InputError(f"The sample sheet has no column '{name}'. {suggestion(name, self.sheet.columns)}")
+            raise InputError(
+                f"The matrix has no column '{name}'. Give the sample sheet with --samples."
+            )
+        raise InputError(
+            f"The sample sheet has no column '{name}'. {suggestion(name, self.sheet.columns)}"
+        )
 
     def take(self, names: list[str] | None) -> pd.DataFrame | None:
         """These columns, which then are no longer genes. Commas separate names, unless in one."""
         if not names:
             return None
-        listed = [part for n in names for part in ([n] if self._find(n) is not None else n.split(","))]
+        listed = [
+            part for n in names for part in ([n] if self._find(n) is not None else n.split(","))
+        ]
         table = pd.concat([self.column(name.strip()) for name in listed], axis=1)
         if len(own := self.X.columns.intersection(table.columns)):
             self.X = self.X.drop(columns=own)
@@ -95,7 +108,9 @@ def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None
     for path in outputs:
         if path is not None:
             if writable(path) in taken:
-                raise InputError(f"'{path}' is already an input or output here. Choose another name.")
+                raise InputError(
+                    f"'{path}' is already an input or output here. Choose another name."
+                )
             taken.append(path.resolve())
 
 

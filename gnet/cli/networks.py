@@ -8,7 +8,16 @@ from gnet.cli import options as o
 from gnet.cli.options import given, option
 
 COMMON = {"transform", "top_variable", "seed", "threads", "progress", "memory", "covariates"}
-SKELETON = {"threshold", "alpha", "test", "max_order", "max_tests", "stable", "forbidden", "required"}
+SKELETON = {
+    "threshold",
+    "alpha",
+    "test",
+    "max_order",
+    "max_tests",
+    "stable",
+    "forbidden",
+    "required",
+}
 SEARCH = {"max_size", "prior", "window", "max_models", "stage1", "stage2", "restarts", "sweeps"}
 GUIDES = {"regulators", "targets", "knockouts", "prior_edges", "prior_weights"}
 
@@ -26,7 +35,9 @@ METHODS = {
 
 def network(
     expression: o.Expression,
-    out: Annotated[Path, option("A .cx2, .graphml, .sif, .cyjs, .html, .tsv, .csv or .xlsx.", "FILE")],
+    out: Annotated[
+        Path, option("A .cx2, .graphml, .sif, .cyjs, .html, .tsv, .csv or .xlsx.", "FILE")
+    ],
     genes_in: o.GenesIn = None,
     method: Annotated[str, option(f"One of {', '.join(METHODS)}.", "NAME")] = "dependency",
     fdr: Annotated[o.Number, option("The false discovery rate. By default 0.05.", "Q")] = None,
@@ -34,20 +45,30 @@ def network(
     subset: o.Subset = None,
     covariates: o.Covariates = None,
     candidates: o.Candidates = None,
-    outcome: Annotated[o.Text, option("Add each gene's inclusion for this to the nodes.", "COLUMN")] = None,
+    outcome: Annotated[
+        o.Text, option("Add each gene's inclusion for this to the nodes.", "COLUMN")
+    ] = None,
     annotation: o.Annotation = None,
     top: Annotated[o.Whole, option("Write the strongest edges only.", "N")] = None,
-    format: Annotated[o.Text, option("Of --ranking if given, else of --out.", "pyscenic|beeline|dream")] = None,
+    format: Annotated[
+        o.Text, option("Of --ranking if given, else of --out.", "pyscenic|beeline|dream")
+    ] = None,
     ranking: Annotated[o.File, option("dependency: also write the ranked edges.", "FILE")] = None,
     save: Annotated[o.File, option("Also save the result, for `gnet sample`.", "FILE.gnet")] = None,
     report: o.Report = None,
-    bootstrap: Annotated[o.Whole, option("Give each edge's frequency in N replicates.", "N")] = None,
+    bootstrap: Annotated[
+        o.Whole, option("Give each edge's frequency in N replicates.", "N")
+    ] = None,
     transform: o.Transform = None,
     top_variable: o.TopVariable = None,
     regulators: Annotated[o.File, option("dependency: a list of the regulators.", "FILE")] = None,
     targets: Annotated[o.File, option("dependency: a list of the targets.", "FILE")] = None,
-    knockouts: Annotated[o.Text, option("dependency: each sample's knocked-out genes.", "FILE|COLUMN")] = None,
-    prior_edges: Annotated[o.File, option("dependency: source, target and prior odds.", "FILE")] = None,
+    knockouts: Annotated[
+        o.Text, option("dependency: each sample's knocked-out genes.", "FILE|COLUMN")
+    ] = None,
+    prior_edges: Annotated[
+        o.File, option("dependency: source, target and prior odds.", "FILE")
+    ] = None,
     prior_weights: o.PriorWeights = None,
     max_size: o.MaxSize = None,
     prior: o.Prior = None,
@@ -67,11 +88,19 @@ def network(
     required: Annotated[o.File, option("Edges that must appear.", "FILE")] = None,
     runs: Annotated[o.Whole, option("ipca-cmi: repeat, and give frequencies.", "N")] = None,
     bins: Annotated[o.Whole, option("ipca-cmi, hill-climb: the number of bins.", "N")] = None,
-    binning: Annotated[o.Text, option("Bins of equal width or frequency.", "width|frequency")] = None,
-    measure: Annotated[o.Text, option("association, liquid: kendall, spearman or pearson.", "NAME")] = None,
-    given_: Annotated[o.Text, option("liquid: what associations change with.", "COLUMN", "--given")] = None,
+    binning: Annotated[
+        o.Text, option("Bins of equal width or frequency.", "width|frequency")
+    ] = None,
+    measure: Annotated[
+        o.Text, option("association, liquid: kendall, spearman or pearson.", "NAME")
+    ] = None,
+    given_: Annotated[
+        o.Text, option("liquid: what associations change with.", "COLUMN", "--given")
+    ] = None,
     permutations: Annotated[o.Whole, option("liquid: the number of permutations.", "N")] = None,
-    draws: Annotated[o.Whole, option("association, liquid: test N Gibbs draws instead.", "N")] = None,
+    draws: Annotated[
+        o.Whole, option("association, liquid: test N Gibbs draws instead.", "N")
+    ] = None,
     layer: o.Layer = None,
     worksheet: o.Worksheet = None,
     row_names: o.RowNames = None,
@@ -93,13 +122,26 @@ def network(
     out_format = format_for(out, None if ranking else format)
     if ranking is not None and format is not None:
         format_for(ranking, format)
-    inputs = [expression, samples, annotation, regulators, targets, prior_edges, forbidden, required]
+    inputs = [
+        expression,
+        samples,
+        annotation,
+        regulators,
+        targets,
+        prior_edges,
+        forbidden,
+        required,
+    ]
     loading.check_outputs([out, ranking, save, report, checkpoint], inputs)
     if report is not None:
         from gnet.plot.report import network_report
     reading = given(genes_in=genes_in, layer=layer, sheet=worksheet, row_names=row_names)
     study = loading.Study.read(expression, samples, subset, **reading)
-    options |= {name: gnet.read_genes(options[name]) for name in ("regulators", "targets") if name in options}
+    options |= {
+        name: gnet.read_genes(options[name])
+        for name in ("regulators", "targets")
+        if name in options
+    }
     options |= given(
         covariates=study.take(covariates),
         given=study.take([given_] if given_ else None),
@@ -125,7 +167,9 @@ def network(
     if y is not None:
         found = found.annotate(gnet.bmss(X, y, **{k: v for k, v in options.items() if k in COMMON}))
     if notes is not None:
-        found = found.annotate(notes.rename(columns=lambda c: f"gene_{c}" if c.lower() in ("name", "id") else c))
+        found = found.annotate(
+            notes.rename(columns=lambda c: f"gene_{c}" if c.lower() in ("name", "id") else c)
+        )
     found = found if top is None else found.top(top)
     found.write(out, out_format)
     if report is not None:
@@ -152,7 +196,9 @@ def _method_options(method: str, arguments: dict[str, Any]) -> dict[str, Any]:
         foreign.add("ranking")
     if not (method == "dependency" or replicated or on_draws):
         foreign |= {"checkpoint", "scheduler"}
-    refuse_unused({k: v for k, v in arguments.items() if k in foreign - own}, f"to this use of {method}")
+    refuse_unused(
+        {k: v for k, v in arguments.items() if k in foreign - own}, f"to this use of {method}"
+    )
     if method == "liquid" and "given" not in arguments:
         raise InputError("--method liquid needs --given, the column that associations change with.")
     return {"method" if k == "measure" else k: v for k, v in arguments.items() if k in own}
@@ -166,16 +212,25 @@ def _knockouts(source: str, study: Any) -> dict[Any, list[str]]:
         raise InputError(f"'{source}' must have a header, a column of samples and one of genes.")
     cells = table.iloc[:, 0].dropna()
     text = cells.map(lambda cell: f"{cell:.0f}" if isinstance(cell, float) else str(cell))
-    return {sample: genes.replace(";", " ").replace(",", " ").split() for sample, genes in text.items()}
+    return {
+        sample: genes.replace(";", " ").replace(",", " ").split() for sample, genes in text.items()
+    }
 
 
 def _infer(
-    name: str, X: Any, options: dict[str, Any], running: dict[str, Any], replicates: int | None, draws: int | None
+    name: str,
+    X: Any,
+    options: dict[str, Any],
+    running: dict[str, Any],
+    replicates: int | None,
+    draws: int | None,
 ) -> tuple[Any, Any]:
     """The result to save, and the network to write."""
     function, options = getattr(gnet, name), dict(options)
     if name == "hill_climb":
-        X = gnet.discretize(X, **given(bins=options.pop("bins", None), method=options.pop("binning", None)))
+        X = gnet.discretize(
+            X, **given(bins=options.pop("bins", None), method=options.pop("binning", None))
+        )
     if replicates is not None:
         found = gnet.bootstrap(function, X, replicates, **running, **options)
         return found, found

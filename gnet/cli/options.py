@@ -24,8 +24,12 @@ Layer = Annotated[Text, option("A layer of an .h5ad file.", "NAME")]
 Worksheet = Annotated[Text, option("A sheet of EXPR, if it is a workbook with several.", "NAME")]
 Samples = Annotated[File, option("The sample sheet. GEO and .h5ad files bring their own.", "SHEET")]
 Subset = Annotated[Texts, option("Keep the samples with these values. Repeatable.", "COLUMN=A,B")]
-Covariates = Annotated[Texts, option("Columns to adjust for.", "A,B", "--covariates", "--covariate")]
-Candidates = Annotated[Texts, option("Sheet columns to treat like genes.", "A,B", "--candidates", "--candidate")]
+Covariates = Annotated[
+    Texts, option("Columns to adjust for.", "A,B", "--covariates", "--covariate")
+]
+Candidates = Annotated[
+    Texts, option("Sheet columns to treat like genes.", "A,B", "--candidates", "--candidate")
+]
 Annotation = Annotated[File, option("A table of gene symbols and other columns, by gene.", "FILE")]
 Transform = Annotated[Text, option("auto, none, log, log_cpm, normal_scores or counts.", "NAME")]
 TopVariable = Annotated[Whole, option("Keep the most variable genes.", "N")]

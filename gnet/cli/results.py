@@ -13,14 +13,18 @@ Out = Annotated[o.File, option("A .tsv, .csv or .xlsx. By default, standard outp
 
 
 def predict(
-    fit: Annotated[Path, Argument(metavar="FIT", help="The folder of `gnet select`, or its fit.gnet.")],
+    fit: Annotated[
+        Path, Argument(metavar="FIT", help="The folder of `gnet select`, or its fit.gnet.")
+    ],
     expression: o.Expression,
     out: Out = None,
     genes_in: o.GenesIn = None,
     samples: o.Samples = None,
     subset: o.Subset = None,
     interval: Annotated[o.Number, option("Add credible intervals, such as 0.95.", "LEVEL")] = None,
-    noise: Annotated[bool, option("Make intervals cover a new observation.", None, "--noise")] = False,
+    noise: Annotated[
+        bool, option("Make intervals cover a new observation.", None, "--noise")
+    ] = False,
     layer: o.Layer = None,
     worksheet: o.Worksheet = None,
     row_names: o.RowNames = None,
@@ -49,10 +53,14 @@ def predict(
 
 
 def sample(
-    network: Annotated[Path, Argument(metavar="SAVED", help="The file from `gnet network --save`.")],
+    network: Annotated[
+        Path, Argument(metavar="SAVED", help="The file from `gnet network --save`.")
+    ],
     out: Out = None,
     draws: Annotated[o.Whole, option("By default 250.", "N", "--draws", "-n")] = None,
-    given_: Annotated[o.Texts, option("Hold a variable fixed. Repeatable.", "NAME=VALUE", "--given")] = None,
+    given_: Annotated[
+        o.Texts, option("Hold a variable fixed. Repeatable.", "NAME=VALUE", "--given")
+    ] = None,
     burn_in: Annotated[o.Whole, option("For the paper's long chain.", "N")] = None,
     thin: Annotated[o.Whole, option("For the long chain: keep every Nth sweep.", "N")] = None,
     chains: Annotated[o.Whole, option("For the long chain: how many.", "N")] = None,
@@ -74,19 +82,31 @@ def sample(
     if "r_hat" in table.attrs:
         from gnet.result import announce
 
-        worst, fewest = max(table.attrs["r_hat"].values()), min(table.attrs["effective_sample_size"].values())
-        announce([f"R-hat is at most {worst:.2f}, and the effective sample size at least {fewest:.0f}."])
+        worst, fewest = (
+            max(table.attrs["r_hat"].values()),
+            min(table.attrs["effective_sample_size"].values()),
+        )
+        announce(
+            [f"R-hat is at most {worst:.2f}, and the effective sample size at least {fewest:.0f}."]
+        )
     table.insert(0, "sample", [f"draw{i + 1}" for i in range(len(table))], allow_duplicates=True)
     loading.write_table(table, out)
 
 
 def evaluate(
-    edges: Annotated[Path, Argument(metavar="EDGES", help="A network, or a table of ranked edges.")],
-    truth: Annotated[Path, Argument(metavar="TRUTH", help="Source, target, and optionally 1 or 0.")],
+    edges: Annotated[
+        Path, Argument(metavar="EDGES", help="A network, or a table of ranked edges.")
+    ],
+    truth: Annotated[
+        Path, Argument(metavar="TRUTH", help="Source, target, and optionally 1 or 0.")
+    ],
     directed: Annotated[
-        bool | None, option("By default, if all edges are directed.", None, "--directed/--undirected")
+        bool | None,
+        option("By default, if all edges are directed.", None, "--directed/--undirected"),
     ] = None,
 ) -> None:
     """Score edges against a known truth."""
     for name, value in gnet.evaluate(edges, truth, directed).items():
-        print(f"{name}\t{value:.0f}" if name in ("TP", "FP", "TN", "FN") else f"{name}\t{value:.6g}")
+        print(
+            f"{name}\t{value:.0f}" if name in ("TP", "FP", "TN", "FN") else f"{name}\t{value:.6g}"
+        )

@@ -16,7 +16,9 @@ def select(
     out: Annotated[o.File, option("A folder for the tables and the saved fit.", "DIR")] = None,
     genes_in: o.GenesIn = None,
     samples: o.Samples = None,
-    event: Annotated[o.Text, option("For survival: 1 if the event was seen, else 0.", "COLUMN")] = None,
+    event: Annotated[
+        o.Text, option("For survival: 1 if the event was seen, else 0.", "COLUMN")
+    ] = None,
     positive: Annotated[o.Text, option("The class to predict.", "CLASS")] = None,
     family: Annotated[o.Text, option("linear, logistic, multinomial or cox.", "NAME")] = None,
     subset: o.Subset = None,
@@ -26,7 +28,9 @@ def select(
     folds: Annotated[o.Text, option("Also cross-validate.", "K|loo", "--folds", "--cv")] = None,
     groups: Annotated[o.Text, option("Keep a patient's samples in one fold.", "COLUMN")] = None,
     repeats: Annotated[o.Whole, option("Repeat the cross-validation.", "N")] = None,
-    choose_max_size: Annotated[o.Whole, option("Also cross-validate sizes up to this.", "N")] = None,
+    choose_max_size: Annotated[
+        o.Whole, option("Also cross-validate sizes up to this.", "N")
+    ] = None,
     report: o.Report = None,
     transform: o.Transform = None,
     top_variable: o.TopVariable = None,
@@ -39,7 +43,9 @@ def select(
     stage1: o.Stage = None,
     stage2: o.Stage = None,
     restarts: o.Restarts = None,
-    evaluations: Annotated[o.Whole, option("Search until this many models are scored.", "N")] = None,
+    evaluations: Annotated[
+        o.Whole, option("Search until this many models are scored.", "N")
+    ] = None,
     sweeps: o.Sweeps = None,
     layer: o.Layer = None,
     worksheet: o.Worksheet = None,
@@ -67,7 +73,13 @@ def select(
     reading = given(genes_in=genes_in, layer=layer, sheet=worksheet, row_names=row_names)
     study = loading.Study.read(expression, samples, subset, **reading)
     y = study.take([response] if event is None else [response, event])
-    passed = {*SearchSettings.__dataclass_fields__, "family", "positive", "transform", "top_variable"}
+    passed = {
+        *SearchSettings.__dataclass_fields__,
+        "family",
+        "positive",
+        "transform",
+        "top_variable",
+    }
     passed = (passed | {"seed", "threads", "progress", "memory"}) - {"method"}
     options = {name: value for name, value in arguments.items() if name in passed} | given(
         covariates=study.take(covariates),
@@ -80,11 +92,17 @@ def select(
         repeats=repeats,
         method=method,
     )
-    labels = None if annotation is None else loading.symbols(gnet.read_annotation(annotation), annotation)
+    labels = (
+        None
+        if annotation is None
+        else loading.symbols(gnet.read_annotation(annotation), annotation)
+    )
     if out is not None:
         out.mkdir(parents=True, exist_ok=True)
     written = [] if out is None else [out / f"{name}.tsv" for name in OUTPUTS]
-    loading.check_outputs([*written, report, checkpoint], [expression, samples, annotation, prior_weights])
+    loading.check_outputs(
+        [*written, report, checkpoint], [expression, samples, annotation, prior_weights]
+    )
 
     fit = getattr(gnet, method)(study.X, y, **options)
     text, tables, validation, sizes = fit.summary(labels), fit.tables(), None, None
@@ -93,12 +111,16 @@ def select(
         tables["inclusion"].insert(1, "label", tables["inclusion"]["gene"].map(labels))
     if folds is not None:
         with loading.cluster(scheduler) as client:
-            validation = gnet.cross_validate(study.X, y, client=client, checkpoint=checkpoint, **splitting, **options)
+            validation = gnet.cross_validate(
+                study.X, y, client=client, checkpoint=checkpoint, **splitting, **options
+            )
         print(f"\n{validation.summary()}")
         text += f"\n\n{validation.summary()}"
         tables |= {f"cv_{name}": table for name, table in validation.tables().items()}
     if choose_max_size is not None:
-        sizes = gnet.choose_max_size(study.X, y, range(1, choose_max_size + 1), **splitting, **options)
+        sizes = gnet.choose_max_size(
+            study.X, y, range(1, choose_max_size + 1), **splitting, **options
+        )
         print(f"\n{sizes.round(3).to_string()}")
         tables["max_size"] = sizes.reset_index()
     if out is not None:

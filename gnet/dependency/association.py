@@ -29,12 +29,16 @@ SPEARMAN_T_FROM = 30  # with fewer samples, the t approximation's far tail is to
 EDGE_BYTES = 150
 
 
-def simulated(network: DependencyNetwork, draws: int | None, execution: Execution, seed: int) -> Any:
+def simulated(
+    network: DependencyNetwork, draws: int | None, execution: Execution, seed: int
+) -> Any:
     """Draws on the scale on which the network was learned, with the covariates' part left out."""
     from gnet.dependency.sampling import Schedule, sample
 
     count = max(DRAWS, 5 * len(network.design.samples)) if draws is None else draws
-    return sample(network, Schedule.of(count, None, None, None, 10), None, seed, execution, raw=True)
+    return sample(
+        network, Schedule.of(count, None, None, None, 10), None, seed, execution, raw=True
+    )
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,9 @@ class _Null:
         return np.asarray(p)
 
 
-def _significant(design: Design, method: str, fdr: float, evidence: int, execution: Execution) -> list[Array]:
+def _significant(
+    design: Design, method: str, fdr: float, evidence: int, execution: Execution
+) -> list[Array]:
     """Both ends, the association and the p-value of each pair with a p-value of at most fdr."""
     nodes, samples = len(design.names), len(design.samples)
     table, values, ties = None, np.empty((0, 0)), np.empty((0, 3))
@@ -101,8 +107,14 @@ def _significant(design: Design, method: str, fdr: float, evidence: int, executi
         else:
             block = table[span(rows), span(columns)].clip(-1, 1)
         # No measure has a null variance below that of Kendall's tau without ties.
-        a, b = np.nonzero(abs(block) >= least * (2 / 3 if method == "kendall" else 1) / np.sqrt(evidence))
-        value, a, b = block[a, b], (a + rows.start).astype(np.intc), (b + columns.start).astype(np.intc)
+        a, b = np.nonzero(
+            abs(block) >= least * (2 / 3 if method == "kendall" else 1) / np.sqrt(evidence)
+        )
+        value, a, b = (
+            block[a, b],
+            (a + rows.start).astype(np.intc),
+            (b + columns.start).astype(np.intc),
+        )
         value, a, b = value[a < b], a[a < b], b[a < b]
         p = null.p_values(value, a, b)
         found.append(int((p <= fdr).sum()))
@@ -113,7 +125,9 @@ def _significant(design: Design, method: str, fdr: float, evidence: int, executi
             )
         return tuple(column[p <= fdr] for column in (a, b, value, p))
 
-    parts = run_batches(work, list(measures.block_pairs(nodes, samples, method)), execution, "Pairs")
+    parts = run_batches(
+        work, list(measures.block_pairs(nodes, samples, method)), execution, "Pairs"
+    )
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
@@ -158,16 +172,28 @@ def association_network(
     evidence = measured_samples(X, design)
     a, b, value, p = _significant(design, method, fdr, evidence, execution)
     q = measures.false_discoveries(p, len(design.names) * (len(design.names) - 1) // 2)
-    columns = {"weight": abs(value), "sign": value, "association": value, "p_value": p, "q_value": q}
+    columns = {
+        "weight": abs(value),
+        "sign": value,
+        "association": value,
+        "p_value": p,
+        "q_value": q,
+    }
     kept = q <= fdr
     columns = {name: column[kept] for name, column in columns.items()}
-    notes = (network.notes if network else ()) + (why_empty(design, samples=evidence),) * (not kept.any())
+    notes = (network.notes if network else ()) + (why_empty(design, samples=evidence),) * (
+        not kept.any()
+    )
     settings = {"measure": method, "fdr": fdr, "observations": evidence}
     announce(design.notes)
     found = Network.of(design, a[kept], b[kept], columns, "association_network", settings, notes)
-    return found if network is None or outcome is None else found.annotate(network.inclusion(outcome))
+    return (
+        found if network is None or outcome is None else found.annotate(network.inclusion(outcome))
+    )
 
 
 def measured_samples(X: Any, design: Design) -> int:
     """Draws remember how many samples stand behind them."""
-    return int(min(design.effective_samples, getattr(X, "attrs", {}).get("measured_samples", np.inf)))
+    return int(
+        min(design.effective_samples, getattr(X, "attrs", {}).get("measured_samples", np.inf))
+    )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gnet._types import Array
+from gnet.outliers import sound_edges
 
 if TYPE_CHECKING:
     from gnet.dependency.result import DependencyNetwork
@@ -20,16 +21,27 @@ def arcs(network: "DependencyNetwork", least: float) -> tuple[Array, Array, Arra
     source, target = network.regulators[found.regulator[rows, places]], network.targets[rows]
     inclusion = found.inclusion[rows, places].astype(float)
     if network.settings.prior == "sparse":
-        inclusion *= found.regulated_chance()[rows]
+        inclusion *= found.regulated_chance(network.design.effective_samples)[rows]
     effect = found.effect[rows, places].astype(float)
     if unsigned := list(network.design.encoding.contrasts):
-        effect = np.where(np.isin(source, unsigned) | np.isin(target, unsigned), abs(effect), effect)
+        effect = np.where(
+            np.isin(source, unsigned) | np.isin(target, unsigned), abs(effect), effect
+        )
     other = source != target
     return source[other], target[other], inclusion[other], effect[other]
 
 
-def edges_at(network: "DependencyNetwork", fdr: float) -> tuple[Array, Array, dict[str, Any]]:
-    """The longest list of the most probable edges whose mean probability is at least 1 - fdr."""
+def _longest_list(probability: Array, fdr: float) -> Array:
+    """Of the most probable edges, whose mean probability is at least 1 - fdr."""
+    order = np.argsort(-probability, kind="stable")[: np.count_nonzero(probability)]
+    passing = np.cumsum(probability[order]) >= (1 - fdr) * np.arange(1, len(order) + 1)
+    return order[: passing.sum()]
+
+
+def edges_at(
+    network: "DependencyNetwork", fdr: float
+) -> tuple[Array, Array, dict[str, Any], tuple[str, ...]]:
+    """Source, target, the edges' columns, and notes."""
     source, target, inclusion, effect = arcs(network, NEGLIGIBLE)
     count = len(network.design.names)
     pairs, pair_of = np.unique(
@@ -37,10 +49,19 @@ def edges_at(network: "DependencyNetwork", fdr: float) -> tuple[Array, Array, di
     )
     both = np.zeros((2, len(pairs)))
     both[(source > target).astype(int), pair_of] = inclusion
-    probability = both.max(axis=0)
-    order = np.argsort(-probability, kind="stable")
-    passing = np.cumsum(probability[order]) >= (1 - fdr) * np.arange(1, len(order) + 1)
-    chosen = order[: passing.sum()]
+    probability = both.max(axis=0).round(5)  # past that, only rounding tells edges apart
+    mean_effect = np.bincount(pair_of, effect, len(pairs)) / np.bincount(
+        pair_of, minlength=len(pairs)
+    )
+    notes: tuple[str, ...] = ()
+    chosen = _longest_list(probability, fdr)
+    if not network.knockouts:  # there, extreme samples are the evidence
+        ends = np.divmod(pairs[chosen], count)
+        both_roles = len(np.intersect1d(network.regulators, network.targets))
+        tested = len(network.regulators) * len(network.targets) - both_roles * (both_roles + 1) // 2
+        sound, notes = sound_edges(network.design, *ends, tested)
+        probability[np.delete(np.arange(len(pairs)), chosen[sound])] = 0
+        chosen = _longest_list(probability, fdr)
     low, high = np.divmod(pairs[chosen], count)
     upward, downward = _direction(network, low, high), _direction(network, high, low)
     flip = downward & ~upward
@@ -49,9 +70,11 @@ def edges_at(network: "DependencyNetwork", fdr: float) -> tuple[Array, Array, di
         np.where(flip, low, high),
         {
             "weight": probability[chosen],
-            "sign": np.bincount(pair_of, effect, len(pairs))[chosen],
+            "sign": mean_effect[chosen],
             "directed": upward ^ downward,
+            "effect": mean_effect[chosen],
         },
+        notes,
     )
 
 

@@ -41,7 +41,11 @@ def stabilised(design: Design) -> Design:
     if design.transform.kind != "none" or not small or not len(plain):
         return design
     mean = encoding.centre[plain, None]
-    values = design.matrix[plain] * encoding.scale[plain, None] + encoding.slopes[plain] @ design.basis.T + mean
+    values = (
+        design.matrix[plain] * encoding.scale[plain, None]
+        + encoding.slopes[plain] @ design.basis.T
+        + mean
+    )
     if mean.min() <= 0:
         return design
     values /= mean
@@ -59,12 +63,17 @@ def _curves(rows: Array, design: Design) -> Array:
     for power in (position**2, position**2 * position):
         curve = _standardised(power, design)
         for earlier in basis:
-            curve -= earlier * (np.einsum("ij,ij->i", curve, earlier) / (design.effective_samples - 1))[:, None]
+            curve -= (
+                earlier
+                * (np.einsum("ij,ij->i", curve, earlier) / (design.effective_samples - 1))[:, None]
+            )
         basis.append(_standardised(curve, design))
     return np.vstack(basis[1:])
 
 
-def with_curves(design: Design, regulators: Array, targets: Array, execution: Execution) -> tuple[Design, Array]:
+def with_curves(
+    design: Design, regulators: Array, targets: Array, execution: Execution
+) -> tuple[Design, Array]:
     """Add the regulators' curves that some target clearly follows. Returns each variable's gene."""
     count, samples = len(design.names), design.effective_samples
     genes = np.intersect1d(regulators, _continuous(design))
@@ -74,7 +83,10 @@ def with_curves(design: Design, regulators: Array, targets: Array, execution: Ex
     responses = design.matrix[targets].astype(np.float32)
 
     def screen(block: range, stop: Stop) -> tuple[Array, Array, Array]:
-        curves, owner = _curves(design.matrix[genes[span(block)]], design), np.tile(genes[span(block)], 2)
+        curves, owner = (
+            _curves(design.matrix[genes[span(block)]], design),
+            np.tile(genes[span(block)], 2),
+        )
         fit = np.abs(curves.astype(np.float32) @ responses.T) / (samples - 1)
         fit[owner[:, None] == targets] = 0
         best = fit.max(axis=1)
@@ -86,6 +98,8 @@ def with_curves(design: Design, regulators: Array, targets: Array, execution: Ex
     total, contrasts = count + len(kept), design.encoding.contrasts
     stored = np.vstack([design.columns[:count], simd.pad(curves[kept]), design.columns[count:]])
     extra, ones = Encoding.layout(total, contrasts), np.ones(len(stored))
-    encoding = Encoding(pd.RangeIndex(total), {}, contrasts, extra, ones[:total], ones[:, None], ones)
+    encoding = Encoding(
+        pd.RangeIndex(total), {}, contrasts, extra, ones[:total], ones[:, None], ones
+    )
     wider = replace(design, encoding=encoding, stored=stored, places=np.arange(total))
     return wider, np.append(np.arange(count), owner[kept])

@@ -67,14 +67,18 @@ class Job:
     def fitted_to(self, execution: Execution) -> Self:
         """Refuse a job that cannot fit, and give the stored cross-products what is spare."""
         design, effort = self.design, self.effort
-        densify = design.stored is None and not design.discrete.keys().isdisjoint(self.targets.tolist())
+        densify = design.stored is None and not design.discrete.keys().isdisjoint(
+            self.targets.tolist()
+        )
         if design.source is None or densify:
             data = DENSE_BYTES * len(design.names) * len(design.samples)
         else:
             data = streamed_bytes(design.source) + 2 * 8 * len(design.names) ** 2
         models = min(effort.max_models, 1000) * (4 * effort.max_size + 8)
         results = len(self.targets) * (100 * self.kept + 2 * models)
-        a_thread = 8 * len(self.regulators) * (effort.max_size + 300) + 450 * effort.max_models + 2e7
+        a_thread = (
+            8 * len(self.regulators) * (effort.max_size + 300) + 450 * effort.max_models + 2e7
+        )
         needed = data + results + a_thread * thread_count(execution.threads)
         spare = require_memory(needed, execution.memory, "This network", SMALLER)
         design = design.dense() if densify else design
@@ -154,7 +158,11 @@ class Job:
     def weights(self, target: int) -> Array | None:
         if target not in self.prior_edges:
             return self.prior_weights
-        weights = np.ones(len(self.regulators)) if self.prior_weights is None else self.prior_weights.copy()
+        weights = (
+            np.ones(len(self.regulators))
+            if self.prior_weights is None
+            else self.prior_weights.copy()
+        )
         places, values = self.prior_edges[target]
         weights[places] *= values
         return weights
@@ -173,16 +181,22 @@ class Job:
             else:
                 engine = linear
                 self.turn_to(scorer, target, cross)
-            found.append(engine.run(self.design.seed, target, self.place(target), self.weights(target)))
+            found.append(
+                engine.run(self.design.seed, target, self.place(target), self.weights(target))
+            )
         return self.summarise(targets, crosses, found)
 
     def summarise(self, targets: Array, crosses: Array, found: list[Findings]) -> dict[str, Array]:
         """The fields of `Regressions` for a run of the targets."""
         candidates = self.shared(Execution()).candidates
         inclusion, effect = np.array([[f.inclusion for f in found], [f.effect for f in found]])
-        for group in candidates.copies if not self.prior_edges and self.prior_weights is None else ():
+        for group in (
+            candidates.copies if not self.prior_edges and self.prior_weights is None else ()
+        ):
             outside = ~np.isin(targets, self.regulators[group])
-            inclusion[np.ix_(outside, group)] = inclusion[np.ix_(outside, group)].mean(1, keepdims=True)
+            inclusion[np.ix_(outside, group)] = inclusion[np.ix_(outside, group)].mean(
+                1, keepdims=True
+            )
         best = np.argpartition(-inclusion, self.kept - 1, axis=1)[:, : self.kept]
         return {
             "regulator": best.astype(np.intc),

@@ -77,7 +77,9 @@ def dependency_network(
 
     The other arguments are those of `bmss`. `max_size` is at most 20 by default.
     """
-    settings = SearchSettings("bmss", prior, max_size, window, max_models, stage1, stage2, restarts, sweeps=sweeps)
+    settings = SearchSettings(
+        "bmss", prior, max_size, window, max_models, stage1, stage2, restarts, sweeps=sweeps
+    )
     execution = Execution(threads, progress, client, checkpoint, memory)
     joined = join(X, covariates=covariates, candidates=candidates)
     table, lists = joined.table, {}
@@ -85,7 +87,9 @@ def dependency_network(
         if names is not None:
             lists[role], notes = match_genes(names, table.names, table.samples, role)
             table = table.noting(*notes)
-    how = Preparation(transform, top_variable, seed, [name for found in lists.values() for name in found])
+    how = Preparation(
+        transform, top_variable, seed, [name for found in lists.values() for name in found]
+    )
     require_memory(working_bytes(table, how), memory, "This network", SMALLER)
     design = prepare(table, covariate_table(joined.sheets.get("covariates")), how)
     roles = [_variables(design, lists.get(role), role) for role in ("regulators", "targets")]
@@ -93,9 +97,20 @@ def dependency_network(
         raise InputError(f"A network needs at least two usable genes. {' '.join(design.notes)}")
     knocked, notes = samples_by_gene(knockouts, design)
     favoured, said = _prior_edges(prior_edges, design, roles[0])
-    effort = network_effort(settings, design.effective_samples, len(roles[0]) - np.isin(roles[1], roles[0]).all())
+    effort = network_effort(
+        settings, design.effective_samples, len(roles[0]) - np.isin(roles[1], roles[0]).all()
+    )
     kept = min(len(roles[0]), max(LEAST_KEPT, KEPT_PAIRS // len(roles[1])))
-    job = Job(design, *roles, settings, effort, knocked, favoured, _prior_weights(prior_weights, design, roles[0]), kept)
+    job = Job(
+        design,
+        *roles,
+        settings,
+        effort,
+        knocked,
+        favoured,
+        _prior_weights(prior_weights, design, roles[0]),
+        kept,
+    )
     job = job.fitted_to(execution)
     if client is None:
         job.shared(execution)
@@ -107,7 +122,14 @@ def dependency_network(
             "one may find more regulators.",
         )
     network = DependencyNetwork(
-        design, *roles, regressions, knocked, favoured, job.prior_weights, replace(settings, max_size=effort.max_size), design.notes + notes + said
+        design,
+        *roles,
+        regressions,
+        knocked,
+        favoured,
+        job.prior_weights,
+        replace(settings, max_size=effort.max_size),
+        design.notes + notes + said,
     )
     network.remember(execution)
     announce(network.notes)
@@ -115,7 +137,9 @@ def dependency_network(
 
 
 def _variables(design: Design, names: pd.Index | None, role: str) -> Array:
-    chosen = np.arange(len(design.names)) if names is None else np.flatnonzero(design.names.isin(names))
+    chosen = (
+        np.arange(len(design.names)) if names is None else np.flatnonzero(design.names.isin(names))
+    )
     if not len(chosen):
         raise InputError(f"All the {role} were left out. {' '.join(design.notes)}")
     return chosen
@@ -139,14 +163,20 @@ def _prior_edges(
         raise InputError("The weights of prior_edges are prior odds: numbers from 0 to 1e9.")
     if (edges["weight"] == 1).all():
         edges = edges.assign(weight=LISTED_EDGE_WEIGHT)
-    notes = match_genes(network.nodes.index, design.all_names, design.samples, "genes of prior_edges")[1]
+    notes = match_genes(
+        network.nodes.index, design.all_names, design.samples, "genes of prior_edges"
+    )[1]
     back = edges[~edges["directed"]].rename(columns={"source": "target", "target": "source"})
     arcs = pd.concat([edges, back])
     arcs = arcs.assign(
         source=design.names[regulators].get_indexer(arcs["source"]),
         target=design.names.get_indexer(arcs["target"]),
     )
-    odds = arcs[(arcs["source"] >= 0) & (arcs["target"] >= 0)].groupby(["target", "source"])["weight"].max()
+    odds = (
+        arcs[(arcs["source"] >= 0) & (arcs["target"] >= 0)]
+        .groupby(["target", "source"])["weight"]
+        .max()
+    )
     return {
         int(own.index[0][0]): (own.index.get_level_values(1).to_numpy(), own.to_numpy(float))
         for _, own in odds.groupby(level=0)

@@ -51,7 +51,12 @@ class _Statistic:
     @classmethod
     def of(cls, values: Array, y: Array, method: str) -> "_Statistic":
         if len(np.unique(y)) > 2:
-            return cls(method, measures.scores(values, method), normal_scores(values), normal_scores(y[None])[0])
+            return cls(
+                method,
+                measures.scores(values, method),
+                normal_scores(values),
+                normal_scores(y[None])[0],
+            )
         # Within each group a gene gets the same mean and spread, so that permuting the groups
         # cannot turn a shift into an association.
         aligned, y = np.empty(values.shape), (y == y.max()).astype(float)
@@ -69,7 +74,9 @@ class _Statistic:
         high = y > (0 if self.scores is None else np.median(np.unique(y)))
         a, b = (self.values[span(block)] for block in blocks)
         return [
-            measures.associations(a[:, group], None if blocks[0] == blocks[1] else b[:, group], self.method, stop)
+            measures.associations(
+                a[:, group], None if blocks[0] == blocks[1] else b[:, group], self.method, stop
+            )
             for group in (~high, high)
         ]
 
@@ -97,7 +104,12 @@ def _bins(scores: Array) -> Array:
 
 
 def _test(
-    design: Design, statistic: _Statistic, shrink: float, fdr: float, permutations: int, execution: Execution
+    design: Design,
+    statistic: _Statistic,
+    shrink: float,
+    fdr: float,
+    permutations: int,
+    execution: Execution,
 ) -> list[Array]:
     all_blocks = list(measures.block_pairs(len(design.names), len(statistic.y), statistic.method))
     rng = np.random.default_rng(design.seed)
@@ -106,7 +118,11 @@ def _test(
 
     def null(batch: tuple[Blocks, range], stop: Stop) -> tuple[Array, Array]:
         blocks, pairs = batch[0], _pairs_of(batch[0])
-        found = (statistic(blocks, y, stop)[1][pairs] for y in shuffled[span(batch[1])] if not stop.raised)
+        found = (
+            statistic(blocks, y, stop)[1][pairs]
+            for y in shuffled[span(batch[1])]
+            if not stop.raised
+        )
         histogram = np.bincount(_bins(np.concatenate([np.empty(0), *found])))
         return np.flatnonzero(histogram).astype(np.int16), histogram[histogram > 0].astype(np.int32)
 
@@ -176,7 +192,9 @@ def liquid_association_network(
     y, levels = code_column(column)
     distinct, sizes = np.unique(y, return_counts=True)
     if len(levels) > 2 or len(distinct) < 2 or not np.isfinite(distinct).all():
-        raise InputError(f"given must be binary or continuous, but holds {listing(levels or distinct)}.")
+        raise InputError(
+            f"given must be binary or continuous, but holds {listing(levels or distinct)}."
+        )
     if len(y) < 2 * LEAST_GROUP or (len(distinct) == 2 and sizes.min() < LEAST_GROUP):
         raise InputError(f"Too few samples: each group of '{column.name}' needs {LEAST_GROUP}.")
     how = Preparation(transform, top_variable, seed)
@@ -186,8 +204,13 @@ def liquid_association_network(
     needed = 40 * len(design.names) * len(y) + 100 * fdr * pairs
     require_memory(needed, memory, "Liquid association", "Use fewer genes (top_variable=).")
     if permutations is None:
-        permutations = int(min(10_000, max(40, 5000 / pairs, (5 if pairs < 1e6 else 2) / max(fdr, 1e-9))))
-    permutations, evidence = whole("permutations", permutations, 1, 10**6), measured_samples(X, design)
+        permutations = int(
+            min(10_000, max(40, 5000 / pairs, (5 if pairs < 1e6 else 2) / max(fdr, 1e-9)))
+        )
+    permutations, evidence = (
+        whole("permutations", permutations, 1, 10**6),
+        measured_samples(X, design),
+    )
     statistic = _Statistic.of(design.matrix, y, method)
     shrink = np.sqrt(evidence / design.effective_samples)
     a, b, value, low, high, p = _test(design, statistic, shrink, fdr, permutations, execution)
@@ -195,12 +218,19 @@ def liquid_association_network(
     kept = q <= fdr
     columns = {"weight": abs(value), "sign": value, "association_0": low, "association_1": high}
     columns = {name: c[kept] for name, c in (columns | {"p_value": p, "q_value": q}).items()}
-    settings = {"given": str(column.name), "measure": method, "fdr": fdr, "permutations": permutations}
+    settings = {
+        "given": str(column.name),
+        "measure": method,
+        "fdr": fdr,
+        "permutations": permutations,
+    }
     if len(distinct) == 2:
         settings["groups"] = " and ".join(map(str, levels or distinct))
     announce(design.notes)
     notes = (why_empty(design, samples=evidence),) * (not kept.any())
-    found = Network.of(design, a[kept], b[kept], columns, "liquid_association_network", settings, notes)
+    found = Network.of(
+        design, a[kept], b[kept], columns, "liquid_association_network", settings, notes
+    )
     if network is None:
         return found
     if isinstance(given, str) and given in network.design.names[network.targets]:

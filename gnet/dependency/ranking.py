@@ -49,16 +49,22 @@ class RankingJob(Job):
             "regulator": best.astype(np.intc),
             "effect": np.copysign(np.sqrt(strength), effect).astype(np.float32),
             "correlation": (cross / (self.design.effective_samples - 1)).astype(np.float32),
-            "size": np.array([np.minimum(np.bincount(self.owner, f.inclusion), 1).sum() for f in found]),
+            "size": np.array(
+                [np.minimum(np.bincount(self.owner, f.inclusion), 1).sum() for f in found]
+            ),
         }
 
 
-def _job(network: "DependencyNetwork", design: Design, gene_of: Array, hubs: Array, ridge: float) -> RankingJob:
+def _job(
+    network: "DependencyNetwork", design: Design, gene_of: Array, hubs: Array, ridge: float
+) -> RankingJob:
     regulators, count = network.regulators, len(network.design.names)
     candidates = np.append(regulators, np.arange(count, len(gene_of)))
     settings = SearchSettings()
     return RankingJob(
-        replace(design, discrete={v: design.discrete[v] for v in design.encoding.contrasts}, copies=()),
+        replace(
+            design, discrete={v: design.discrete[v] for v in design.encoding.contrasts}, copies=()
+        ),
         candidates,
         network.targets,
         settings,
@@ -75,11 +81,15 @@ def _job(network: "DependencyNetwork", design: Design, gene_of: Array, hubs: Arr
 def _run(job: RankingJob, execution: Execution, label: str) -> dict[str, Array]:
     if execution.client is None:
         job.shared(execution)
-    parts = run_batches(job, ranges(len(job.targets), job.batch_size), execution, label, job.identity)
+    parts = run_batches(
+        job, ranges(len(job.targets), job.batch_size), execution, label, job.identity
+    )
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _effects(network: "DependencyNetwork", execution: Execution, steps: tuple[str, ...]) -> tuple[dict[str, Array], float]:
+def _effects(
+    network: "DependencyNetwork", execution: Execution, steps: tuple[str, ...]
+) -> tuple[dict[str, Array], float]:
     """The second pass of regressions, and how crowded they are, from 0 to 1."""
     first, everyone = network.regressions, np.arange(len(network.design.names))
     hubs = np.ones(len(network.regulators))
@@ -113,7 +123,9 @@ def _reverse(values: Array, source: Array, target: Array, count: int) -> Array:
     return np.where(keys[found] == wanted, values[found], np.nan)
 
 
-def scores(network: "DependencyNetwork", execution: Execution, steps: tuple[str, ...] = STEPS) -> tuple[Array, ...]:
+def scores(
+    network: "DependencyNetwork", execution: Execution, steps: tuple[str, ...] = STEPS
+) -> tuple[Array, ...]:
     """Source, target, score and signed effect. `steps` lets the benchmark leave some out."""
     found, crowding = _effects(network, execution, steps)
     count = len(network.design.names)
@@ -124,7 +136,9 @@ def scores(network: "DependencyNetwork", execution: Execution, steps: tuple[str,
         own = slice(*np.searchsorted(target, [gene, gene + 1]))
         allowed[own] &= ~np.isin(source[own], network.regulators[places[odds == 0]])
     source, target = source[allowed], target[allowed]
-    effect, correlation = (found[name].ravel()[allowed].astype(float) for name in ("effect", "correlation"))
+    effect, correlation = (
+        found[name].ravel()[allowed].astype(float) for name in ("effect", "correlation")
+    )
     strength = np.abs(effect) + 1e-12 * np.abs(correlation)
     opposite = _reverse(strength, source, target, count)
     two_way = np.isin(target, network.regulators) & np.isin(source, network.targets)
@@ -141,7 +155,9 @@ def scores(network: "DependencyNetwork", execution: Execution, steps: tuple[str,
         response = network.knockout_response
         z = response.at(source, target)
         # A gene that was never knocked out gets the response that its effect would suggest.
-        size = np.where(np.isnan(z), 0.8 + strength * np.sqrt(len(network.design.samples)) / 2, abs(z))
+        size = np.where(
+            np.isnan(z), 0.8 + strength * np.sqrt(len(network.design.samples)) / 2, abs(z)
+        )
         score = (size * strength**0.15) ** response.clarity * score ** (1 - response.clarity)
         effect = np.where(abs(z) > 2, -z, effect)
     return source, target, score, effect

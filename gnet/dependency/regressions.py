@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import lgamma
 
 import numpy as np
 
 from gnet._types import Array
+
+UNCORRECTED_TARGETS = 20  # so few add no false edges to speak of
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,25 +26,51 @@ class Regressions:
 
     @classmethod
     def joined(cls, batches: list[dict[str, Array]]) -> "Regressions":
-        return cls(**{name: np.concatenate([b.pop(name) for b in batches]) for name in list(batches[0])})
+        return cls(
+            **{name: np.concatenate([b.pop(name) for b in batches]) for name in list(batches[0])}
+        )
 
     @cached_property
     def model_rows(self) -> list[slice]:
         ends = np.cumsum(self.model_counts).tolist()
         return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
 
-    def regulated_chance(self) -> Array:
+    def regulated_chance(self, samples: int) -> Array:
         """The factor by which each target's inclusion shrinks, given all the other targets.
 
-        The sparse prior gives a target even odds of no regulator against one. Over thousands of
-        targets of pure noise, that lets a few chance edges through. So where most targets have
-        no regulator, those odds are learned from the data, by EM. They are never raised.
+        The sparse prior expects most targets to have regulators. Over thousands of targets of pure
+        noise, that lets chance edges through. So the share that have any is learned, by EM, and
+        where it is under a half the prior odds fall to match. They are never raised.
         """
-        empty, odds = np.clip(self.empty_chance, 0, 1 - 1e-12), 1.0
-        for _ in range(500):
-            regulated = odds * (1 - empty) / (odds * (1 - empty) + empty)
+        empty = np.clip(self.empty_chance, 1e-300, 1 - 1e-12)
+        on_noise = _mean_odds_on_noise(samples, self.members.shape[1])
+        evidence, share = (1 - empty) / on_noise, 0.5
+        for _ in range(200):
+            regulated = share * evidence / (share * evidence + (1 - share) * empty)
             share = (regulated.sum() + 0.5) / (len(empty) + 1)
-            odds, previous = min(1.0, share / (1 - share)), odds
-            if abs(odds - previous) <= 1e-4 * odds:
-                break
-        return np.asarray(regulated / (1 - empty))
+        factor = share / (1 - share) / on_noise ** max(0, 1 - 2 * share)
+        factor = min(1, max(factor, UNCORRECTED_TARGETS / len(empty)))
+        return np.asarray(factor / (factor * (1 - empty) + empty))
+
+
+def _mean_odds_on_noise(n: int, max_size: int) -> float:
+    """The expected posterior odds against the empty model, over the null distribution of R^2."""
+    unexplained = 1 / (1 + np.exp(np.linspace(-20, 20, 4001)))  # even steps in the logit
+    total = 0.0
+    for k in range(1, min(max_size, n - 2) + 1):
+        a, b, shape = k / 2, (n - 1 - k) / 2, (n + k + 2) / 2
+        density = (
+            a * np.log1p(-unexplained)
+            + b * np.log(unexplained)
+            + lgamma(a + b)
+            - lgamma(a)
+            - lgamma(b)
+        )
+        score = (
+            lgamma(shape)
+            - lgamma(a + 1)
+            - a * np.log(n)
+            - shape * np.log(n - (n - 1) ** 2 / n * (1 - unexplained))
+        )
+        total += 0.01 * np.exp(density + score - lgamma(n / 2 + 1) + (n / 2 + 1) * np.log(n)).sum()
+    return max(1.0, float(total))

@@ -53,11 +53,17 @@ class DependencyNetwork(Result):
         An edge is directed where the regulator list or the knockouts give a direction. With
         `outcome`, a variable of the network, the nodes gain their inclusion in its regression.
         """
-        source, target, columns = edges_at(self, fraction("fdr", fdr))
-        notes = self.notes[len(self.design.notes) :] + (why_empty(self.design),) * (not len(source))
+        source, target, columns, notes = edges_at(self, fraction("fdr", fdr))
+        notes = (
+            self.notes[len(self.design.notes) :]
+            + notes
+            + (why_empty(self.design),) * (not len(source))
+        )
         parameters = {"fdr": fdr, "prior": self.settings.prior} | self.settings.given()
         del parameters["method"]
-        found = Network.of(self.design, source, target, columns, "dependency_network", parameters, notes)
+        found = Network.of(
+            self.design, source, target, columns, "dependency_network", parameters, notes
+        )
         return found if outcome is None else found.annotate(inclusion=self.inclusion(outcome))
 
     def _row_of(self, target: Any) -> int:
@@ -107,7 +113,9 @@ class DependencyNetwork(Result):
         if "_ranked" not in vars(self):
             from gnet.dependency.ranking import scores
 
-            how = self.execution(threads=threads, progress=progress, client=client, checkpoint=checkpoint)
+            how = self.execution(
+                threads=threads, progress=progress, client=client, checkpoint=checkpoint
+            )
             columns = scores(self, how)
             order = np.argsort(-columns[2], kind="stable")
             vars(self)["_ranked"] = [column[order] for column in columns]
@@ -149,7 +157,13 @@ class DependencyNetwork(Result):
         from gnet.dependency.sampling import Schedule, sample
 
         schedule = Schedule.of(draws, burn_in, thin, chains, sweeps)
-        return sample(self, schedule, given, whole("seed", seed, 0), self.execution(threads=threads, progress=progress))
+        return sample(
+            self,
+            schedule,
+            given,
+            whole("seed", seed, 0),
+            self.execution(threads=threads, progress=progress),
+        )
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw `network()`; see `gnet.plot.network`."""

@@ -124,7 +124,9 @@ def _starts(design: Design, clamps: dict[int, Any], count: int, seed: int) -> Ar
         own = design.take(np.array([variable]))
         measured = own.matrix * own.encoding.scale[:, None] + own.encoding.slopes @ design.basis.T
         gap = (measured - _clamp(design, variable, value, everyone)) / own.encoding.scale[:, None]
-        distance += 1e6 * (abs(gap) > 1e-6).any(axis=0) if variable in design.discrete else gap[0] ** 2
+        distance += (
+            1e6 * (abs(gap) > 1e-6).any(axis=0) if variable in design.discrete else gap[0] ** 2
+        )
     near = distance <= np.quantile(distance, 0.2, method="higher")
     near = np.flatnonzero(near & (distance < distance.min() + 5e5))
     rng = np.random.default_rng(seed)
@@ -142,7 +144,12 @@ def _diverged(design: Design, size: Array, what: str, schedule: Schedule) -> Div
 
 
 def sample(
-    network: DependencyNetwork, schedule: Schedule, given: Any, seed: int, execution: Execution, raw: bool = False
+    network: DependencyNetwork,
+    schedule: Schedule,
+    given: Any,
+    seed: int,
+    execution: Execution,
+    raw: bool = False,
 ) -> pd.DataFrame:
     """`raw` leaves the draws on the scale of `Design.adjusted_frame`."""
     design, encoding = network.design, network.design.encoding
@@ -156,7 +163,9 @@ def sample(
     states = np.ascontiguousarray(design.block(rows)[:, : len(rows)].T)
     for variable, value in clamps.items():
         own = encoding.columns_of(variable)
-        states[:, own] = _clamp(design, variable, value, rows).T / encoding.scale[own] - offsets[:, own]
+        states[:, own] = (
+            _clamp(design, variable, value, rows).T / encoding.scale[own] - offsets[:, own]
+        )
     fixed = np.ascontiguousarray(fixed_columns(design.basis[rows]).T)
     bound = max(BOUND, 4 * float(np.abs(states).max()))
     allowance = max([1.0, *(np.abs(states[:, list(clamps)]).max(axis=0))])
@@ -177,7 +186,9 @@ def sample(
     draws = by_chain.reshape(-1, by_chain.shape[2])[: schedule.draws]
     spread = np.sqrt(np.mean(draws**2, axis=0)) / allowance
     if len(draws) >= 20 and (spread.max() > MOST_SPREAD or np.median(spread) > MOST_MEDIAN_SPREAD):
-        raise _diverged(design, spread, f"spread up to {spread.max():.1f} times as far as the data", schedule)
+        raise _diverged(
+            design, spread, f"spread up to {spread.max():.1f} times as far as the data", schedule
+        )
 
     rows = rows.repeat(schedule.each)[: len(draws)]
     frame = (design.adjusted_frame if raw else design.decode)(draws.T, rows).reset_index(drop=True)
@@ -202,5 +213,7 @@ def _diagnostics(by_chain: Array, names: pd.Index) -> dict[str, Any]:
     return {
         "chains": len(by_chain),
         "r_hat": dict(zip(names, mixing.tolist(), strict=True)),
-        "effective_sample_size": dict(zip(names, effective_sample_size(by_chain).tolist(), strict=True)),
+        "effective_sample_size": dict(
+            zip(names, effective_sample_size(by_chain).tolist(), strict=True)
+        ),
     }

@@ -69,4 +69,6 @@ def counts_at(quantiles: Array, mean: Array, dispersion: Array, depth: Array) ->
     from scipy.stats import nbinom
 
     odds = (mean * dispersion)[:, None] * depth
-    return np.asarray(nbinom.ppf(quantiles.clip(TAIL, 1 - TAIL), 1 / dispersion[:, None], 1 / (1 + odds)))
+    return np.asarray(
+        nbinom.ppf(quantiles.clip(TAIL, 1 - TAIL), 1 / dispersion[:, None], 1 / (1 + odds))
+    )

@@ -144,7 +144,9 @@ class Design:
         rest = frame.drop(columns=list(parts))
         return pd.concat([rest, pd.DataFrame(parts, frame.index)], axis=1)[self.names]
 
-    def adjusted_frame(self, columns: Array | None = None, rows: Array | None = None) -> pd.DataFrame:
+    def adjusted_frame(
+        self, columns: Array | None = None, rows: Array | None = None
+    ) -> pd.DataFrame:
         """Discrete variables as their levels; the others transformed and free of the covariates."""
         columns = self.matrix if columns is None else columns
         rows = np.arange(len(self.samples)) if rows is None else rows

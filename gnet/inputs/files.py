@@ -18,7 +18,9 @@ from gnet.inputs.text import Source
 from gnet.result import announce
 
 FEATURECOUNTS = ["geneid", "chr", "start", "end", "strand", "length"]
-LIST_HEADER = re.compile(r"x|names?|symbols?|(genes?|tfs?|regulators?|targets?)(_?(id|name|symbol))?")
+LIST_HEADER = re.compile(
+    r"x|names?|symbols?|(genes?|tfs?|regulators?|targets?)(_?(id|name|symbol))?"
+)
 
 
 def _binary(source: Source, read: Any, **options: Any) -> Any:
@@ -66,7 +68,9 @@ def _parquet(source: Source) -> pd.DataFrame:
 def _gct(source: Source, head: list[str]) -> Parsed:
     sizes = [int(word) for word in re.findall(r"\d+", "".join(head[1:2]))]
     if len(sizes) not in (2, 4):
-        raise InputError(f"Line 2 of the GCT file {source} must give its numbers of rows and columns.")
+        raise InputError(
+            f"Line 2 of the GCT file {source} must give its numbers of rows and columns."
+        )
     genes, samples, descriptions, sample_rows = [*sizes, 1, 0][:4]
     check_size(samples, genes, samples * genes, str(source))
     layout = source.layout(2, "\t")
@@ -164,7 +168,9 @@ def read_samples(
     if source.extension in (".parquet", ".pq"):
         return _parquet(source)
     if geo.is_series_matrix(source.first_line()):
-        return sheets.typed_table(geo.sample_annotations(source), Layout("\t", [], 0, [], "."), source)
+        return sheets.typed_table(
+            geo.sample_annotations(source), Layout("\t", [], 0, [], "."), source
+        )
     layout = source.layout()
     text = sheets.read_text_table(source, layout)
     if not len(text):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from gnet.errors import InputError
 
 SPACES = " "
-SEPARATORS = ("\t", ";", ",", "|", SPACES)  # the first that fits wins
+SEPARATORS = ("\t", ";", ",", "|", SPACES)
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 COMMA_NUMBER = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
@@ -33,17 +33,27 @@ def _width(rows: list[list[str]]) -> tuple[int, float]:
     """The commonest number of fields, and the share of the rows that have about that many."""
     counts = Counter(len(row) for row in rows)
     width = max(counts, key=lambda count: (counts[count], count))
-    return width, sum(counts[width + offset] for offset in (-1, 0) if width + offset > 1) / len(rows)
+    return width, sum(counts[width + offset] for offset in (-1, 0) if width + offset > 1) / len(
+        rows
+    )
 
 
 def _separator(lines: list[str]) -> str:
-    body = lines[len(lines) // 2 :][-6:]
+    """Tabs if they fit, and spaces if nothing else does. Between the others, numbers decide."""
+    fits = {}
     for separator in SEPARATORS:
-        if any(separator in line for line in body):
-            width, share = _width([split(line, separator) for line in body])
-            if width > 1 and share >= 0.5:
-                return separator
-    return SEPARATORS[0]
+        if not any(separator in line for line in lines[len(lines) // 2 :]) or (
+            fits and separator == SPACES
+        ):
+            continue
+        rows = [split(line, separator) for line in lines]
+        width, share = _width(rows[len(rows) // 2 :])
+        if width > 1 and share >= 0.5:
+            numbers = sum(bool(NUMBER.fullmatch(cell)) for row in rows[-3:] for cell in row[:50])
+            fits[separator] = _width(rows)[1], numbers
+            if separator == "\t":
+                break
+    return max(fits, key=fits.__getitem__, default="\t")
 
 
 def _is_header(fields: list[str], line: str, width: int, following: list[list[str]]) -> bool:

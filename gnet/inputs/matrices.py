@@ -61,7 +61,9 @@ def _has_names(layout: Layout, header: bool) -> bool | None:
     return None if whole and not like_the_rest else False
 
 
-def parse_text(source: Source, layout: Layout, row_names: bool | None, described: int = 0) -> Parsed:
+def parse_text(
+    source: Source, layout: Layout, row_names: bool | None, described: int = 0
+) -> Parsed:
     """`described` columns after the names are known to be annotation."""
     header = _has_header(layout)
     named = _has_names(layout, header) if row_names is None else row_names
@@ -78,8 +80,10 @@ def parse_text(source: Source, layout: Layout, row_names: bool | None, described
         named = False
     names = pd.Index(layout.header if header else range(-named, len(layout.header) - named))
     if named:
-        grid.index = pd.Index(grid.pop(0), name=(header and names[0]) or None)
-        grid = grid[grid.index != names[0]] if header and names[0] and names[0] in grid.index else grid
+        grid.index = pd.Index(grid.pop(0).array, name=(header and names[0]) or None)
+        grid = (
+            grid[grid.index != names[0]] if header and names[0] and names[0] in grid.index else grid
+        )
         names = names[1:]
     grid.columns = names
     for place in np.flatnonzero([dtype.kind == "O" for dtype in grid.dtypes]).tolist():
@@ -149,10 +153,14 @@ def annotation_columns(table: pd.DataFrame) -> Any:
     )
 
 
-def samples_by_genes(parsed: Parsed, genes_in: str, source: Source) -> tuple[pd.DataFrame, list[str]]:
+def samples_by_genes(
+    parsed: Parsed, genes_in: str, source: Source
+) -> tuple[pd.DataFrame, list[str]]:
     table, notes = parsed.table, list(parsed.notes)
     if genes_in == "rows" and (annotation := annotation_columns(table)).any():
-        notes.append(f"Annotation columns are not samples: {listing(table.columns[annotation], 9)}.")
+        notes.append(
+            f"Annotation columns are not samples: {listing(table.columns[annotation], 9)}."
+        )
         table = table.loc[:, ~annotation]
     if not table.size:
         raise InputError(f"{source} holds no numbers under its header. {' '.join(notes)}".strip())

@@ -111,7 +111,9 @@ def match_genes(
     )
 
 
-def checked_weights(weights: Any, genes: pd.Index, samples: pd.Index) -> tuple[pd.Series, tuple[str, ...]]:
+def checked_weights(
+    weights: Any, genes: pd.Index, samples: pd.Index
+) -> tuple[pd.Series, tuple[str, ...]]:
     if not isinstance(weights, pd.Series | dict):
         if np.shape(weights) != (len(genes),):
             raise InputError("prior_weights must map gene names to weights, or have one a column.")

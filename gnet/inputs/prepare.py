@@ -14,7 +14,14 @@ from gnet.inputs.design import Design
 from gnet.inputs.encoding import Encoding, contrasts
 from gnet.inputs.joining import join
 from gnet.inputs.outcome import Outcome
-from gnet.inputs.profile import BLOCK_VALUES, Profile, canonical_order, profile, profile_of, variable_blocks
+from gnet.inputs.profile import (
+    BLOCK_VALUES,
+    Profile,
+    canonical_order,
+    profile,
+    profile_of,
+    variable_blocks,
+)
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform, learn_transform
 from gnet.running.batches import span
@@ -84,7 +91,9 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
         rows = np.arange(len(order))
     encoding = _encoding(table, order, basis, *moments)
     if len(spent := np.flatnonzero(encoding.scale[: len(order)] == 0)):
-        reason = "the covariates explain entirely" if basis.shape[1] else "the transform made constant"
+        reason = (
+            "the covariates explain entirely" if basis.shape[1] else "the transform made constant"
+        )
         notes.append(
             f"Left out {counted(len(spent), 'column')} that {reason}: "
             f"{listing(encoding.names[spent])}."
@@ -107,7 +116,9 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
         all_names=table.names,
         places=order,
         constants={
-            table.names[j]: table.levels[table.names[j]][0] if table.names[j] in table.levels else low
+            table.names[j]: table.levels[table.names[j]][0]
+            if table.names[j] in table.levels
+            else low
             for j in np.flatnonzero(stats.low == stats.high)
             for low in [float(stats.low[j])]
         },
@@ -227,7 +238,9 @@ def _encoding(
     )
 
 
-def _discrete(table: Table, stats: Profile, order: Array, transform: Transform) -> dict[int, Outcome]:
+def _discrete(
+    table: Table, stats: Profile, order: Array, transform: Transform
+) -> dict[int, Outcome]:
     names = table.names[order]
     chosen = stats.two_valued[order] > 0
     if transform.kind != "none":

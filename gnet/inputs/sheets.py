@@ -55,7 +55,9 @@ def index_by_name(text: pd.DataFrame, source: Source, column: str | None) -> pd.
     likely = [name for name in likely if text[name].ndim == 1 and text[name].is_unique]
     numbered = text.iloc[:, 0].tolist() == [str(i + 1) for i in range(len(text))]
     unnamed_first = text.columns[0] == "" and not numbered
-    place = list(text.columns).index(column or ("" if unnamed_first else [*likely, text.columns[0]][0]))
+    place = list(text.columns).index(
+        column or ("" if unnamed_first else [*likely, text.columns[0]][0])
+    )
     names = pd.Index(text.iloc[:, place], name=text.columns[place] or None)
     if not names.is_unique or "" in names:
         which = listing(names[names.duplicated()]) if not names.is_unique else "an empty name"

@@ -50,7 +50,12 @@ class Transform:
         return np.maximum(np.asarray(totals, np.float64), 1e-300)
 
     def apply(
-        self, values: Array, names: pd.Index, depth: Array, seed: int | None, samples: Array | None = None
+        self,
+        values: Array,
+        names: pd.Index,
+        depth: Array,
+        seed: int | None,
+        samples: Array | None = None,
     ) -> Array:
         """Transform dense rows. `seed` is for the fitted samples: all, or those with these numbers."""
         genes = self.genes.get_indexer(names)
@@ -65,7 +70,9 @@ class Transform:
                 "Are the data transformed already? Then use transform='none'."
             )
         if self.kind == "counts":
-            keys = None if seed is None else genes.astype(np.uint64) + np.uint64((seed << 24) % 2**63)
+            keys = (
+                None if seed is None else genes.astype(np.uint64) + np.uint64((seed << 24) % 2**63)
+            )
             mean, dispersion = np.ascontiguousarray(self.parameters[genes].T)
             samples = np.arange(len(depth)) if samples is None else samples
             out[chosen] = counts.quantile_residuals(block, mean, dispersion, depth, keys, samples)

@@ -13,11 +13,18 @@ from gnet.network.network import Network
 from gnet.running.batches import ranges, span
 
 RESERVED = {"id", "suid"}  # by CX2, Cytoscape.js and Cytoscape
-_TYPES = {"boolean": "boolean", "integer": "long", "floating": "double", "mixed-integer-float": "double"}
+_TYPES = {
+    "boolean": "boolean",
+    "integer": "long",
+    "floating": "double",
+    "mixed-integer-float": "double",
+}
 
 
 def network_attributes(network: Network) -> dict[str, Any]:
-    parameters = {k: v.item() if isinstance(v, np.generic) else v for k, v in network.parameters.items()}
+    parameters = {
+        k: v.item() if isinstance(v, np.generic) else v for k, v in network.parameters.items()
+    }
     attributes = {"name": f"gnet {network.method}", "method": network.method}
     attributes |= {"parameters": json.dumps(parameters, default=str), "version": __version__}
     if "seed" in parameters:
@@ -74,5 +81,7 @@ def records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
 def label_column(network: Network) -> str:
     """A symbol is a better label than a probe's name."""
     wanted = ("label", "symbol", "gene_symbol")
-    full = (str(c) for c, v in network.nodes.items() if str(c).lower() in wanted and v.notna().all())
+    full = (
+        str(c) for c, v in network.nodes.items() if str(c).lower() in wanted and v.notna().all()
+    )
     return next(full, "name")

@@ -37,8 +37,12 @@ class _Replicate:
         if ours and "seed" in inspect.signature(self.method).parameters:
             options["seed"] = int(rng.integers(2**31))
         if options.get("knockouts") is not None:
-            options["knockouts"] = {s: g for s, g in options["knockouts"].items() if s in part.samples}
-        fdr = {"fdr": options.pop("fdr")} if "fdr" in options and _is_dependency(self.method) else {}
+            options["knockouts"] = {
+                s: g for s, g in options["knockouts"].items() if s in part.samples
+            }
+        fdr = (
+            {"fdr": options.pop("fdr")} if "fdr" in options and _is_dependency(self.method) else {}
+        )
         result = self.method(part if ours else part.frame(), **options)
         network = result.network(**fdr) if hasattr(result, "network") else result
         if not isinstance(network, Network):
@@ -126,5 +130,14 @@ def describe(method: Any) -> Any:
     if name.startswith("gnet.") or not hasattr(method, "__code__"):
         return name
     code, enclosed = method.__code__, method.__closure__ or ()
-    constants = [*code.co_consts, *(cell.cell_contents for cell in enclosed), *(method.__defaults__ or ())]
-    return name, code.co_code.hex(), code.co_names, [c for c in constants if isinstance(c, str | int | float | tuple)]
+    constants = [
+        *code.co_consts,
+        *(cell.cell_contents for cell in enclosed),
+        *(method.__defaults__ or ()),
+    ]
+    return (
+        name,
+        code.co_code.hex(),
+        code.co_names,
+        [c for c in constants if isinstance(c, str | int | float | tuple)],
+    )

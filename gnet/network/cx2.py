@@ -31,7 +31,10 @@ def write_array(file: IO[str], items: Iterable[Any]) -> None:
 
 
 def _mapping(kind: str, column: pd.Series, **definition: Any) -> dict[str, Any]:
-    return {"type": kind, "definition": {"attribute": column.name, "type": type_of(column), **definition}}
+    return {
+        "type": kind,
+        "definition": {"attribute": column.name, "type": type_of(column), **definition},
+    }
 
 
 def _discrete(column: pd.Series, looks: dict[Any, str]) -> dict[str, Any]:
@@ -81,7 +84,9 @@ def _visual_properties(nodes: pd.DataFrame, edges: pd.DataFrame, label: str) -> 
             "EDGE_WIDTH": _continuous(edges["weight"], style.EDGE_WIDTHS),
             "EDGE_LINE_COLOR": colour,
             "EDGE_TARGET_ARROW_COLOR": colour,
-            "EDGE_TARGET_ARROW_SHAPE": _discrete(edges["directed"], {True: "triangle", False: "none"}),
+            "EDGE_TARGET_ARROW_SHAPE": _discrete(
+                edges["directed"], {True: "triangle", False: "none"}
+            ),
         },
     }
 
@@ -106,7 +111,11 @@ def write_cx2(network: Network, file: IO[str]) -> None:
     counts = {"nodes": len(nodes), "edges": len(edges)}
     contents = [{"name": name, "elementCount": counts.get(name, 1)} for name in aspects]
     file.write('[{"CXVersion":"2.0","hasFragments":false}')
-    for name, elements in {"metaData": contents, **aspects, "status": [{"error": "", "success": True}]}.items():
+    for name, elements in {
+        "metaData": contents,
+        **aspects,
+        "status": [{"error": "", "success": True}],
+    }.items():
         file.write(f',\n{{"{name}":')
         write_array(file, elements)
         file.write("}")

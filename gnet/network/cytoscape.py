@@ -10,11 +10,13 @@ from gnet.errors import optional
 from gnet.network.network import Network
 
 DEFAULT_URL = "http://127.0.0.1:1234/v1"
+LOG_SETTING = "PY4CYTOSCAPE_DETAIL_LOGGER_DIR"
 
 
 def send(network: Network, base_url: str | None) -> int:
     # On import, py4cytoscape would make a folder of logs in the user's working directory.
-    os.environ.setdefault("PY4CYTOSCAPE_DETAIL_LOGGER_DIR", tempfile.mkdtemp(prefix="py4cytoscape"))
+    if LOG_SETTING not in os.environ:
+        os.environ[LOG_SETTING] = tempfile.mkdtemp(prefix="py4cytoscape")
     py4cytoscape = optional("py4cytoscape", "cytoscape")
     url = base_url or DEFAULT_URL
     try:
@@ -27,4 +29,8 @@ def send(network: Network, base_url: str | None) -> int:
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         path = Path(folder, "network.cx2")
         network.write(path)
-        return int(py4cytoscape.import_network_from_file(str(path), base_url=url)["networks"][0])
+        file = str(path)
+        if url != DEFAULT_URL:  # py4cytoscape takes any other Cytoscape to have its own disk
+            py4cytoscape.sandbox_send_to(file, path.name, base_url=url)
+            file = path.name
+        return int(py4cytoscape.import_network_from_file(file, base_url=url)["networks"][0])

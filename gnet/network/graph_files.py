@@ -66,11 +66,17 @@ def write_sif(network: Network, file: IO[str]) -> None:
     if spaced := [name for name in names if re.search(r"\s", name)]:
         if not len(network.edges):  # without a tab in the file, desktop splits on spaces too
             refuse_characters(spaced, re.compile(r"\s"), "A SIF file without edges")
-        announce([f"Cytoscape Web splits SIF names at spaces ({listing(spaced, 3)}); use .cx2 there."])
+        announce(
+            [f"Cytoscape Web splits SIF names at spaces ({listing(spaced, 3)}); use .cx2 there."]
+        )
     source, target = network.ends()
     kinds = np.array(["negative", "positive", "represses", "activates"], object)
-    kind = kinds[(network.edges["sign"] > 0).to_numpy() + 2 * network.edges["directed"].to_numpy(int)]
-    file.writelines(f"{a}\t{k}\t{b}\n" for a, k, b in zip(names[source], kind, names[target], strict=True))
+    kind = kinds[
+        (network.edges["sign"] > 0).to_numpy() + 2 * network.edges["directed"].to_numpy(int)
+    ]
+    file.writelines(
+        f"{a}\t{k}\t{b}\n" for a, k, b in zip(names[source], kind, names[target], strict=True)
+    )
     file.writelines(f"{name}\n" for name in np.delete(names, np.append(source, target)))
 
 
@@ -79,10 +85,16 @@ def write_cyjs(network: Network, file: IO[str]) -> None:
     ends = (end.tolist() for end in network.ends())
     joined = enumerate(zip(*ends, records(edge_table(network)), strict=True))
     file.write(f'{{"data":{json.dumps(network_attributes(network))},\n"elements":{{"nodes":')
-    write_array(file, ({"data": {"id": f"n{i}", **v}, "position": {"x": x, "y": y}} for i, (v, (x, y)) in placed))
+    write_array(
+        file,
+        ({"data": {"id": f"n{i}", **v}, "position": {"x": x, "y": y}} for i, (v, (x, y)) in placed),
+    )
     file.write(',\n"edges":')
     write_array(
         file,
-        ({"data": {"id": f"e{i}", "source": f"n{s}", "target": f"n{t}", **v}} for i, (s, t, v) in joined),
+        (
+            {"data": {"id": f"e{i}", "source": f"n{s}", "target": f"n{t}", **v}}
+            for i, (s, t, v) in joined
+        ),
     )
     file.write("}}\n")

@@ -22,7 +22,9 @@ def _component(graph: Any) -> Array:
     if size <= 150:
         layout = graph.layout_kamada_kawai()
     else:
-        layout = graph.layout_fruchterman_reingold(niter=300 if size < 5000 else 100, grid=size > 1500)
+        layout = graph.layout_fruchterman_reingold(
+            niter=300 if size < 5000 else 100, grid=size > 1500
+        )
     points = np.array(layout.coords)
     points -= np.median(points, axis=0)
     typical_radius = max(np.median(np.linalg.norm(points, axis=1)), 1e-9)
@@ -45,7 +47,9 @@ def positions(network: Network) -> Array:
     with _generator_lock:
         igraph.set_random_number_generator(random.Random(0))
         try:
-            parts = [_component(graph.subgraph(g)) if len(g) > 1 else np.zeros((1, 2)) for g in groups]
+            parts = [
+                _component(graph.subgraph(g)) if len(g) > 1 else np.zeros((1, 2)) for g in groups
+            ]
         finally:
             igraph.set_random_number_generator(random)
     boxes = np.array([part.max(axis=0) + SPACING * 1.3 for part in parts]).reshape(-1, 2)

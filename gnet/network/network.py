@@ -51,11 +51,21 @@ class Network(Result):
     ) -> "Network":
         """From edges between a design's variables. `columns` has at least weight and sign."""
         columns = {"directed": False} | columns | {"sign": np.where(columns["sign"] < 0, -1, 1)}
-        order = np.lexsort((target, source, -np.asarray(columns["weight"]).round(10)))
-        ends = {"source": design.names.take(source[order]), "target": design.names.take(target[order])}
+        keys = (
+            -np.abs(columns[name]).round(10) for name in ("effect", "weight") if name in columns
+        )
+        order = np.lexsort((target, source, *keys))
+        ends = {
+            "source": design.names.take(source[order]),
+            "target": design.names.take(target[order]),
+        }
         names = dict.fromkeys([*CORE_COLUMNS[2:], *columns])
-        edges = pd.DataFrame(ends | {n: np.broadcast_to(columns[n], len(order))[order] for n in names})
-        degree = np.bincount(design.places[np.append(source, target)], minlength=len(design.all_names))
+        edges = pd.DataFrame(
+            ends | {n: np.broadcast_to(columns[n], len(order))[order] for n in names}
+        )
+        degree = np.bincount(
+            design.places[np.append(source, target)], minlength=len(design.all_names)
+        )
         nodes = pd.DataFrame({"degree": degree}, design.all_names.rename("name"))
         parameters = parameters | {"transform": design.transform.kind, "seed": design.seed}
         if design.adjustment is not None:
@@ -91,7 +101,9 @@ class Network(Result):
     def _part(self, edges: pd.DataFrame, also: Any = ()) -> "Network":
         names = self.nodes.index
         kept = names.isin(edges["source"]) | names.isin(edges["target"]) | names.isin(also)
-        return replace(self, edges=edges.reset_index(drop=True), nodes=self.nodes[kept])._recounted()
+        return replace(
+            self, edges=edges.reset_index(drop=True), nodes=self.nodes[kept]
+        )._recounted()
 
     def top(self, count: int = 100) -> "Network":
         """The strongest edges, and the genes that they touch."""

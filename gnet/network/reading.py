@@ -49,11 +49,17 @@ def _graph(nodes: dict[Any, dict[str, Any]], edges: list[Any], about: dict[str, 
     if len(set(names.values())) < len(names):
         raise ValueError("two nodes have the same name")
     rows = [values | {"source": names[s], "target": names[t]} for s, t, values in edges]
-    return _network(pd.DataFrame(rows), pd.DataFrame(list(nodes.values()), list(names.values())), about)
+    return _network(
+        pd.DataFrame(rows), pd.DataFrame(list(nodes.values()), list(names.values())), about
+    )
 
 
 def _cx2(source: Source) -> Network:
-    aspects: dict[str, list[Any]] = {"attributeDeclarations": [], "networkAttributes": [], "edges": []}
+    aspects: dict[str, list[Any]] = {
+        "attributeDeclarations": [],
+        "networkAttributes": [],
+        "edges": [],
+    }
     with source.opened() as file:
         for fragment in json.load(file)[1:]:
             for name, elements in fragment.items():
@@ -65,7 +71,10 @@ def _cx2(source: Source) -> Network:
         aliases = {found["a"]: name for name, found in own if "a" in found}
         defaults = {name: found["v"] for name, found in own if "v" in found}
         for element in aspects[aspect]:
-            yield element, defaults | {aliases.get(k, k): v for k, v in element.get("v", {}).items()}
+            yield (
+                element,
+                defaults | {aliases.get(k, k): v for k, v in element.get("v", {}).items()},
+            )
 
     nodes = {node["id"]: found for node, found in values("nodes")}
     edges = [(edge["s"], edge["t"], found) for edge, found in values("edges")]
@@ -87,7 +96,9 @@ def _graphml(source: Source) -> Network:
     graph = root.findall("{*}graph")[0]
     default = {"directed": graph.get("edgedefault") == "directed"}
     nodes = {node.get("id"): values(node) for node in graph.iterfind("{*}node")}
-    edges = [(e.get("source"), e.get("target"), default | values(e)) for e in graph.iterfind("{*}edge")]
+    edges = [
+        (e.get("source"), e.get("target"), default | values(e)) for e in graph.iterfind("{*}edge")
+    ]
     return _graph(nodes, edges, values(graph))
 
 
@@ -105,7 +116,9 @@ def _workbook(source: Source) -> Network | None:
 def _exact_table(source: Source) -> pd.DataFrame | None:
     """A table that gnet wrote, in which even the spaces round a name count."""
     first = source.first_line()
-    if not first.startswith(tuple(s.join(["source", "target", "weight", "sign", "directed"]) for s in "\t,")):
+    if not first.startswith(
+        tuple(s.join(["source", "target", "weight", "sign", "directed"]) for s in "\t,")
+    ):
         return None
     with source.opened() as file:
         return pd.read_csv(
@@ -126,13 +139,17 @@ def _loose_table(source: Source) -> pd.DataFrame:
     header = places["source"] is not None and places["target"] is not None
     if not header:
         places = {"source": 0, "target": 1, "weight": 2 if len(words) > 2 else None}
-        header = len(words) > 2 and not NUMBER.fullmatch(layout.header[2]) and bool(
-            layout.rows and NUMBER.fullmatch(layout.rows[0][2])
+        header = (
+            len(words) > 2
+            and not NUMBER.fullmatch(layout.header[2])
+            and bool(layout.rows and NUMBER.fullmatch(layout.rows[0][2]))
         )
     if len(words) < 2:
         raise InputError(f"{source} is no edge table. It needs a source and a target column.")
     text = read_text_table(source, layout, header)
-    roles = {(layout.header[p] if header else p): role for role, p in places.items() if p is not None}
+    roles = {
+        (layout.header[p] if header else p): role for role, p in places.items() if p is not None
+    }
     text = text.rename(columns=roles).rename(columns=str)
     rest = typed_table(text.drop(columns=["source", "target"]), layout, source)
     signed = next((c for c in text if text[c].isin(["+", "-"]).all() and len(text)), None)
@@ -150,7 +167,13 @@ def read_network(path: FilePath) -> Network:
     if source.extension in (".cx2", ".graphml"):
         try:
             return (_cx2 if source.extension == ".cx2" else _graphml)(source)
-        except (ValueError, LookupError, TypeError, AttributeError, ElementTree.ParseError) as error:
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            ElementTree.ParseError,
+        ) as error:
             raise InputError(f"{source} is not valid {source.extension[1:]}: {error}") from error
     if source.extension in (".sif", ".cyjs", ".html", ".gnet"):
         raise InputError(f"read_network reads .cx2, .graphml and tables, not {source.extension}.")

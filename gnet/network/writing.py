@@ -27,11 +27,15 @@ def _ranked_arcs(header: list[str] | None) -> Writer:
     def write_arcs(network: Network, file: IO[str]) -> None:
         graph_files.refuse_characters(network.nodes.index, re.compile(r"[\t\n\r]"), "This table")
         arcs = network.edges[["source", "target", "weight"]]
-        back = arcs[~network.edges["directed"]].rename(columns={"source": "target", "target": "source"})
+        back = arcs[~network.edges["directed"]].rename(
+            columns={"source": "target", "target": "source"}
+        )
         both = pd.concat([arcs, back]).sort_index(kind="stable")
         both = both.sort_values("weight", ascending=False, kind="stable")
         separator = "," if header == PYSCENIC and ".csv" in str(getattr(file, "name", "")) else "\t"
-        write_delimited(both.set_axis(header or both.columns, axis=1), file, separator, bool(header))
+        write_delimited(
+            both.set_axis(header or both.columns, axis=1), file, separator, bool(header)
+        )
 
     return write_arcs
 
@@ -50,7 +54,6 @@ WRITERS: dict[str, Writer] = {
     "dream": _ranked_arcs(None),
 }
 EXTENSIONS = ("cx2", "graphml", "sif", "cyjs", "html", "tsv", "csv", "xlsx")
-
 
 
 def format_for(path: FilePath, format: str | None) -> str:
@@ -74,7 +77,9 @@ def write(network: Network, path: FilePath, format: str | None) -> None:
     format = format_for(path, format)
     with replacing(path) as temporary:
         if format == "xlsx":
-            about = pd.DataFrame(network_attributes(network).items(), columns=["attribute", "value"])
+            about = pd.DataFrame(
+                network_attributes(network).items(), columns=["attribute", "value"]
+            )
             write_workbook(network.tables() | {"network": about}, temporary)
         else:
             opener = gzip.open if str(path).lower().endswith(".gz") else open

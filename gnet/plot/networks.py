@@ -33,7 +33,12 @@ def _against(net: Network, truth: Any) -> tuple[Network, Array]:
     known = known[known["weight"] != 0]
 
     def pairs(edges: pd.DataFrame) -> list[frozenset[str]]:
-        return list(map(frozenset, zip(*(edges[end].astype(str) for end in ("source", "target")), strict=True)))
+        return list(
+            map(
+                frozenset,
+                zip(*(edges[end].astype(str) for end in ("source", "target")), strict=True),
+            )
+        )
 
     found, true = pairs(net.edges), pd.Series(pairs(known), dtype=object)
     missed = known[(~true.isin(found) & ~true.duplicated()).to_numpy()]
@@ -61,15 +66,24 @@ def network(
     points = positions(shown) * [1, -1]
     ends = points[np.column_stack(shown.ends())]
     zoom = min(1.0, 6 / np.sqrt(len(points)))
-    widths, sizes = style.edge_widths(shown) * 0.5 * max(zoom, 0.35), style.node_sizes(shown) * 0.4 * zoom
+    widths, sizes = (
+        style.edge_widths(shown) * 0.5 * max(zoom, 0.35),
+        style.node_sizes(shown) * 0.4 * zoom,
+    )
     for kind, (shade, dashes) in looks.items():
         own = kinds == kind
-        ax.add_collection(LineCollection(ends[own], colors=shade, linewidths=widths[own], linestyles=dashes, alpha=0.8))
+        ax.add_collection(
+            LineCollection(
+                ends[own], colors=shade, linewidths=widths[own], linestyles=dashes, alpha=0.8
+            )
+        )
     for edge in np.flatnonzero(shown.edges["directed"])[:MOST_ARROWS]:
         head = {"arrowstyle": "-|>", "color": looks[kinds[edge]][0], "linewidth": 0}
         head |= {"shrinkB": sizes[shown.ends()[1][edge]] / 2, "mutation_scale": 14 * max(zoom, 0.4)}
         ax.annotate("", ends[edge, 1], ends[edge, 0], arrowprops=head)
-    ax.scatter(*points.T, sizes**2, style.NODE, edgecolors="#5b7f95", linewidths=0.4 * zoom, zorder=3)
+    ax.scatter(
+        *points.T, sizes**2, style.NODE, edgecolors="#5b7f95", linewidths=0.4 * zoom, zorder=3
+    )
     ax.set_aspect("equal", "datalim")
     ax.margins(0.07)
     keys = [Line2D([], [], color=c, linestyle=d, label=kind) for kind, (c, d) in looks.items()]
@@ -89,9 +103,13 @@ def hubs(net: Network, fit: Any = None, *, labels: Any = None, ax: Any = None) -
     """
     nodes = (net if fit is None else net.annotate(fit)).nodes
     if "inclusion" not in nodes:
-        raise InputError("The nodes have no inclusion. Give a fit, or make the network with outcome=.")
+        raise InputError(
+            "The nodes have no inclusion. Give a fit, or make the network with outcome=."
+        )
     ax, points = axes(ax), nodes[["degree", "inclusion"]].dropna().astype(float)
-    ax.scatter(*points.to_numpy().T, 24 if len(points) < 500 else 6, COLOURS[0], alpha=0.6, linewidths=0)
+    ax.scatter(
+        *points.to_numpy().T, 24 if len(points) < 500 else 6, COLOURS[0], alpha=0.6, linewidths=0
+    )
     ax.set(xlabel="Degree in the network", ylabel="Inclusion probability for the outcome")
     ax.margins(0.08)
     notable = points.loc[(points / points.max().clip(lower=1e-9)).sum(axis=1).nlargest(12).index]
@@ -100,17 +118,26 @@ def hubs(net: Network, fit: Any = None, *, labels: Any = None, ax: Any = None) -
     return ax
 
 
-def precision_recall(rankings: Any, truth: Any, directed: bool | None = None, *, ax: Any = None) -> Any:
+def precision_recall(
+    rankings: Any, truth: Any, directed: bool | None = None, *, ax: Any = None
+) -> Any:
     """The precision-recall curve of a ranking or network, a list of them, or {label: ranking}."""
     ax, truth = axes(ax), as_network(truth)
-    for number, (label, ranking) in enumerate(named(rankings, lambda r: getattr(r, "method", "ranking"))):
+    for number, (label, ranking) in enumerate(
+        named(rankings, lambda r: getattr(r, "method", "ranking"))
+    ):
         ranking = as_network(ranking)
         weight, hit, true, possible = judge(ranking, truth, directed)
         hits, calls = curve(weight, hit, true, possible)
         rises = np.diff(hits, prepend=0) > 0
         precision, area = (hits / calls)[rises], evaluate(ranking, truth, directed)["AUPR"]
         look = {"color": colour(number), "linestyle": ("-", "--", "-.")[number % 3]}
-        ax.step([0, *hits[rises] / true], [precision[0], *precision], label=f"{label} (AUPR {area:.2f})", **look)
+        ax.step(
+            [0, *hits[rises] / true],
+            [precision[0], *precision],
+            label=f"{label} (AUPR {area:.2f})",
+            **look,
+        )
     ax.axhline(true / possible, color=GREY, linestyle=":", label="Chance")
     ax.set(xlim=(0, 1), ylim=(0, 1.03), xlabel="Recall", ylabel="Precision")
     ax.legend(frameon=False, fontsize=9)

@@ -47,7 +47,10 @@ def selection_report(
 
 
 def network_report(path: FilePath, network: Any, settings: dict[str, Any]) -> None:
-    parts = [network.summary().html, _figure("The network", lambda ax: network.plot(ax, top=300), 7)]
+    parts = [
+        network.summary().html,
+        _figure("The network", lambda ax: network.plot(ax, top=300), 7),
+    ]
     if "inclusion" in network.nodes:
         parts.append(_figure("Hubs against predictive genes", lambda ax: plot.hubs(network, ax=ax)))
     _write(path, "gnet network", parts, settings | network.parameters)

@@ -21,7 +21,9 @@ def liquid_pair(X: Any, a: Any, b: Any, given: Any, *, labels: Any = None, ax: A
     for number, level in enumerate(sorted(by.unique(), key=str)):
         own = ((by == level) & x.notna() & y.notna()).to_numpy()
         size, marker = 16 if len(x) < 500 else 3, "o^sDv"[number % 5]
-        ax.scatter(x[own], y[own], size, colour(number), marker=marker, alpha=0.7, label=text(level))
+        ax.scatter(
+            x[own], y[own], size, colour(number), marker=marker, alpha=0.7, label=text(level)
+        )
         if x[own].nunique() > 1:
             ends = np.array([x[own].min(), x[own].max()])
             ax.plot(ends, np.polyval(np.polyfit(x[own], y[own], 1), ends), color=colour(number))
@@ -44,7 +46,9 @@ def gibbs_trace(draws: pd.DataFrame, variables: Any = None, *, ax: Any = None) -
         ax.plot(0.85 * scaled - row, color=colour(row), linewidth=0.7)
     chains = draws.attrs.get("chains", 1)
     for chain in range(1, chains):
-        ax.axvline(chain * -(-len(draws) // chains) - 0.5, color="black", linestyle=":", linewidth=1)
+        ax.axvline(
+            chain * -(-len(draws) // chains) - 0.5, color="black", linestyle=":", linewidth=1
+        )
     shown = [text(n) + (f"\nR-hat {mixing[n]:.2f}" if n in mixing else "") for n in names]
     ax.set_yticks(-np.arange(len(names)), shown, size=9)
     ax.set_xlabel("Draw" + ", chain after chain" * (chains > 1))

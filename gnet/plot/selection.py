@@ -46,9 +46,13 @@ def model_map(
         members = np.array([genes.isin(names) for names in best["predictors"]], int).T
         shades = ListedColormap(["#EEEEEE", COLOURS[0]])
         rows = np.arange(len(genes) + 1) - 0.5
-        ax.pcolormesh(edges, rows, members, cmap=shades, vmin=0, vmax=1, edgecolors="white", linewidth=0.4)
+        ax.pcolormesh(
+            edges, rows, members, cmap=shades, vmin=0, vmax=1, edgecolors="white", linewidth=0.4
+        )
     else:
-        ax.text(0.5, 0.5, "The empty model is the only good one", ha="center", transform=ax.transAxes)
+        ax.text(
+            0.5, 0.5, "The empty model is the only good one", ha="center", transform=ax.transAxes
+        )
     ax.set_yticks(range(len(genes)), [text(name, labels) for name in genes], size=9)
     ax.set(xlim=(0, edges[-1]), xlabel="Cumulative weight of the models, best first")
     ax.invert_yaxis()
@@ -104,7 +108,9 @@ def predictions(predicted: Any, observed: Any, *, ax: Any = None) -> Any:
 def _own_class_chances(chances: Any, observed: pd.Series, ax: Any) -> Any:
     for number, level in enumerate(chances.columns):
         own = np.sort(chances.loc[(observed == level).to_numpy(), level])
-        ax.plot(number + np.linspace(-0.3, 0.3, len(own)), own, "o", markersize=4, color=colour(number))
+        ax.plot(
+            number + np.linspace(-0.3, 0.3, len(own)), own, "o", markersize=4, color=colour(number)
+        )
     ax.set_xticks(range(chances.shape[1]), [text(level) for level in chances.columns])
     ax.set(ylim=(-0.03, 1.03), xlabel="Observed", ylabel="Predicted probability of that class")
     return ax
@@ -117,7 +123,9 @@ def max_size(table: pd.DataFrame, metric: str | None = None, *, ax: Any = None) 
         raise InputError(f"The table has no '{metric}'. Choose from {list(table.columns)}.")
     ax, chosen = axes(ax), table.loc[table["chosen"], metric]
     ax.plot(table.index, table[metric], "o-", color=COLOURS[0], markersize=4)
-    ax.plot(chosen.index, chosen, "o", color=COLOURS[1], markersize=12, fillstyle="none", label="Chosen")
+    ax.plot(
+        chosen.index, chosen, "o", color=COLOURS[1], markersize=12, fillstyle="none", label="Chosen"
+    )
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     names = {"brier": "Brier score", "rmse": "RMSE", "auc": "AUC", "r2": "R²"}
     ax.set(xlabel="max_size", ylabel=f"Cross-validated {names.get(metric, metric)}")

@@ -4,7 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any, TypeVar
@@ -43,6 +43,16 @@ def inside_batch() -> bool:
     return getattr(_worker, "nested", False)
 
 
+@contextmanager
+def watched(by_a_person: bool) -> Iterator[None]:
+    """For hosts such as R, whose console is not a terminal."""
+    _worker.watched = by_a_person
+    try:
+        yield
+    finally:
+        _worker.watched = False
+
+
 def run_one(work: Work[T], batch: Any, stop: Stop) -> T:
     """Run a batch on this thread. Any batches that it starts stay on it, and share its flag."""
     _worker.nested, _worker.stop = True, stop
@@ -75,7 +85,8 @@ def _on_threads(
 
 class _Progress:
     def __init__(self, label: str, total: int, done: int, wanted: bool | None) -> None:
-        watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        terminal = hasattr(sys.stderr, "isatty") and sys.stderr.isatty()
+        watched = terminal or "ipykernel" in sys.modules or getattr(_worker, "watched", False)
         self.delay = 0 if wanted else QUIET_SECONDS if wanted is None and watched else None
         self.label, self.total, self.done, self.start = label, total, done, monotonic()
         self.bar: Any = None

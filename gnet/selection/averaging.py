@@ -103,7 +103,9 @@ class Average:
         """With only the variables marked as kept, and the models made of them."""
         usable = np.append(kept, True)[self.members].all(axis=1)
         weights = self.weights[usable] / self.weights[usable].sum()
-        return self.of(self.design, self.outcome, self.members[usable], weights, np.flatnonzero(kept))
+        return self.of(
+            self.design, self.outcome, self.members[usable], weights, np.flatnonzero(kept)
+        )
 
     def _responses(self, columns: Array, fixed: Array, noisy: bool) -> Array:
         """Samples x classes x draws, on the scale of the prediction."""
@@ -148,7 +150,9 @@ class Average:
             return pd.DataFrame(values, samples, names)
         if intervals:
             return pd.DataFrame(values, samples, bounds)
-        return pd.Series(values[:, 0], samples, name=levels[1] if len(levels) else self.outcome.name)
+        return pd.Series(
+            values[:, 0], samples, name=levels[1] if len(levels) else self.outcome.name
+        )
 
     def reweighted(self, log_posterior: Array) -> "Average":
         weights = np.exp(log_posterior - log_posterior.max())

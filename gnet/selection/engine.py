@@ -73,7 +73,12 @@ class Engine:
         one_mode = len(bests) > 1 and np.ptp(bests) < 1e-4 and explorer.models.count < 50
         # Under a budget the sweeps may not add to the list, or searches could not be compared.
         inclusion, effect, error, empty, states = self.sampler.run(
-            effort.chains, effort.min_sweeps, effort.max_steps, effort.tolerance, not one_mode, budget is None
+            effort.chains,
+            effort.min_sweeps,
+            effort.max_steps,
+            effort.tolerance,
+            not one_mode,
+            budget is None,
         )
         if budget is None and settings.stage2 is None:
             search.polish(explorer, effort.stage2, 0)

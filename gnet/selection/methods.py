@@ -170,7 +170,9 @@ def log_marginal_likelihood(
 
     It is exact for a linear model, and the Laplace approximation otherwise.
     """
-    problem = pose(X, y, covariates=covariates, family=family, positive=positive, transform=transform)
+    problem = pose(
+        X, y, covariates=covariates, family=family, positive=positive, transform=transform
+    )
     table = problem.table
     if empty := not len(table.names):  # the kernels need a column, even if it stays out
         filler = np.random.default_rng(0).normal(size=(1, len(table.samples)))

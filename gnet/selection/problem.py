@@ -103,7 +103,10 @@ def pose(
     outcome = as_outcome(sheets["response"], family, positive)
     columns = min(len(table.names), top_variable if isinstance(top_variable, int) else 2**62)
     require_memory(
-        DENSE_BYTES * columns * len(table.samples), memory, "This search", "Set top_variable= lower."
+        DENSE_BYTES * columns * len(table.samples),
+        memory,
+        "This search",
+        "Set top_variable= lower.",
     )
     if prior_weights is not None:
         prior_weights, notes = checked_weights(prior_weights, table.names, table.samples)

@@ -36,7 +36,9 @@ def refit(average: Average, genes: Any) -> Any:
         if not terms.shape[1]:
             raise InputError("The empty Cox model has nothing to refit. Choose another model.")
         return sm.PHReg(outcome.values, terms, status=outcome.event).fit()
-    terms = sm.add_constant(terms, has_constant="add") if terms.shape[1] else terms.assign(const=1.0)
+    terms = (
+        sm.add_constant(terms, has_constant="add") if terms.shape[1] else terms.assign(const=1.0)
+    )
     response = pd.Series(outcome.values, design.samples, name=outcome.name)
     if outcome.family == "linear":
         return sm.OLS(response, terms).fit()

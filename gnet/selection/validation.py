@@ -65,7 +65,9 @@ class CrossValidation(Result):
         folds = f"{self.folds.iloc[:, 0].nunique()}" + f", repeated {repeats} times" * (repeats > 1)
         facts = {"Samples": len(self.observed), "Folds": folds, **self.metrics.to_dict()}
         chosen = self.tables()["selection_frequency"].head(10)
-        return Summary.of("Cross-validation", facts, {"Genes chosen in the folds": chosen}, self.notes)
+        return Summary.of(
+            "Cross-validation", facts, {"Genes chosen in the folds": chosen}, self.notes
+        )
 
     def plot(self, ax: Any = None) -> Any:
         """Plot the predictions against the response."""
@@ -74,7 +76,9 @@ class CrossValidation(Result):
         return plot.predictions(self.predictions, self.observed, ax=ax)
 
 
-def _fold(problem: Problem, listed: Listed | None, test: Array, stop: Stop) -> tuple[Any, list[Any]]:
+def _fold(
+    problem: Problem, listed: Listed | None, test: Array, stop: Stop
+) -> tuple[Any, list[Any]]:
     """The held-out samples' predictions, and the genes selected without them."""
     training = problem.take(np.delete(np.arange(len(problem.table.samples)), test))
     if len(training.table.samples) < 3 or (
@@ -90,7 +94,9 @@ def _fold(problem: Problem, listed: Listed | None, test: Array, stop: Stop) -> t
         for row, genes in zip(members, listed[0], strict=True):
             row[: len(genes)] = design.names.get_indexer(genes)
         scores = scorer_for(design, training.outcome, members.shape[1], stop).scores(members)
-        average = Average.of(design, training.outcome, members, scores).reweighted(scores + listed[1])
+        average = Average.of(design, training.outcome, members, scores).reweighted(
+            scores + listed[1]
+        )
         chosen = design.names[:0]
     held_out = problem.take(test)
     return average.predict(held_out.table, held_out.covariates), chosen.tolist()
@@ -105,7 +111,9 @@ def _ranking_folds(outcome: Outcome, groups: Array, tests: list[Array], seed: in
     if not outcome.levels or any(len(set(outcome.values[test])) > 1 for test in tests):
         return []
     rarest = min(len(set(groups[outcome.values == level])) for level in set(outcome.values))
-    return _tests(splitting.stratified(outcome, groups, max(2, rarest), np.random.default_rng(seed)))
+    return _tests(
+        splitting.stratified(outcome, groups, max(2, rarest), np.random.default_rng(seed))
+    )
 
 
 def _validate(
@@ -232,7 +240,9 @@ def choose_max_size(
     design = problem.design()
     sized = [replace(problem.settings, max_size=size) for size in np.unique(list(sizes)).tolist()]
     if not sized:
-        raise InputError("sizes is empty. Give the values of max_size to try, such as range(1, 16).")
+        raise InputError(
+            "sizes is empty. Give the values of max_size to try, such as range(1, 16)."
+        )
 
     def assess(settings: Any, stop: Stop) -> dict[str, Any]:
         limited = replace(problem, settings=settings)

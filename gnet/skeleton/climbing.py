@@ -61,7 +61,9 @@ class MitData:
 def _discrete(table: Table, variables: Array, tail: float) -> MitData:
     values = table.dense(variables)
     data = MitData.of(values, tail)
-    fractional = (np.nan_to_num(values) % 1 != 0).any(axis=1) & (data.levels > len(table.samples) / 2)
+    fractional = (np.nan_to_num(values) % 1 != 0).any(axis=1) & (
+        data.levels > len(table.samples) / 2
+    )
     if len(bad := table.names[variables][fractional | (data.levels > MAX_BINS)]):
         raise InputError(
             f"The MIT score needs discrete data of at most {MAX_BINS} levels, and {listing(bad, 3)} "
@@ -129,9 +131,15 @@ def hill_climb(
     require_memory(9 * len(table.names) ** 2, memory, "hill_climb", "Use fewer variables.")
     design = prepare(table, None, Preparation("none", seed=seed))
     nodes = len(design.names)
-    tail = FAMILY_ERROR / max(1, nodes * (nodes - 1) / 2) if alpha is None else 1 - fraction("alpha", alpha)
+    tail = (
+        FAMILY_ERROR / max(1, nodes * (nodes - 1) / 2)
+        if alpha is None
+        else 1 - fraction("alpha", alpha)
+    )
     data = _discrete(table, design.places, tail)
-    restarts = min(20, 50_000 // nodes**2) if restarts is None else whole("restarts", restarts, 0, 10**6)
+    restarts = (
+        min(20, 50_000 // nodes**2) if restarts is None else whole("restarts", restarts, 0, 10**6)
+    )
     most = whole("max_parents", max_parents, 1, 1000)
 
     def climb(_: None, stop: Stop) -> tuple[Array, Array, float]:

@@ -19,7 +19,9 @@ def binned(values: Array, bins: int, method: str) -> Array:
     whole("bins", bins, 2, MAX_BINS)
     gaps = np.isnan(values)
     if one_of("method", method, ("width", "frequency")) == "width":
-        low, high = (extreme.reduce(values, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax))
+        low, high = (
+            extreme.reduce(values, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax)
+        )
         position = (values - low) / np.where(high > low, high - low, 1)
     else:
         present = np.maximum((~gaps).sum(axis=1, keepdims=True), 1)

@@ -17,6 +17,7 @@ from gnet.inputs.design import Design
 from gnet.inputs.joining import join
 from gnet.inputs.names import as_names
 from gnet.inputs.prepare import Preparation, prepare
+from gnet.outliers import bonferroni_cut
 from gnet.result import announce
 
 TESTS = ("t", "fisher", "entropy", "threshold")
@@ -52,10 +53,10 @@ class Test:
         if self.kind == "threshold":
             return -expm1(-2 * self.level)
         if self.kind == "t":
-            from scipy.special import betainccinv
-
-            return float(betainccinv(0.5, (samples - 2 - order) / 2, self.level / max(pairs, 1)))
-        return tanh(-NormalDist().inv_cdf(self.level / 2) / sqrt(max(samples - order - 3, 1e-9))) ** 2
+            return bonferroni_cut(samples, order, pairs, self.level)
+        return (
+            tanh(-NormalDist().inv_cdf(self.level / 2) / sqrt(max(samples - order - 3, 1e-9))) ** 2
+        )
 
     def marginal_cut(self, samples: int, pairs: int) -> float:
         """The same at order 0, always as a squared correlation."""
@@ -100,6 +101,10 @@ def cmi(
     if a not in design.names or b not in design.names:
         return 0.0
     if len(design.names) >= design.effective_samples:
-        raise InputError(f"{len(design.samples)} samples cannot support {len(others)} given columns.")
+        raise InputError(
+            f"{len(design.samples)} samples cannot support {len(others)} given columns."
+        )
     in_pair = design.names.isin([a, b])
-    return float(information(_partial_correlation(design.matrix[in_pair], design.matrix[~in_pair]) ** 2))
+    return float(
+        information(_partial_correlation(design.matrix[in_pair], design.matrix[~in_pair]) ** 2)
+    )

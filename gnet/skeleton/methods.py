@@ -35,7 +35,9 @@ def _pair_numbers(given: Any, design: Design, role: str) -> Array:
         raise InputError(f"The {role} edges name {listing(unknown, 3)}, which the data lack. {why}")
     low, high = np.sort([design.names.get_indexer(names)[end] for end in network.ends()], axis=0)
     if role == "required" and (low < 0).any():
-        raise InputError(f"A required edge names a gene that was left out. {' '.join(design.notes)}")
+        raise InputError(
+            f"A required edge names a gene that was left out. {' '.join(design.notes)}"
+        )
     return np.unique((low.astype(np.int64) * len(design.names) + high)[(low >= 0) & (low < high)])
 
 
@@ -64,7 +66,10 @@ def _search(
     max_tests = None if max_tests is None else whole("max_tests", max_tests, 1)
     design = design_of(X, covariates, Preparation(transform, top_variable, seed), memory)
     require_numbers(design, "this method")
-    barred, kept = _pair_numbers(forbidden, design, "forbidden"), _pair_numbers(required, design, "required")
+    barred, kept = (
+        _pair_numbers(forbidden, design, "forbidden"),
+        _pair_numbers(required, design, "required"),
+    )
     for pair in np.intersect1d(barred, kept):
         ends = listing(design.names[list(divmod(pair, len(design.names)))])
         raise InputError(f"The edge {ends} is both forbidden and required. Take it off one list.")
@@ -81,7 +86,12 @@ def _network(
     **columns: Any,
 ) -> Network:
     cmi = information(np.abs(skeleton.weakest))
-    own = {"weight": cmi, "sign": skeleton.weakest, "cmi": cmi, "mi": information(skeleton.correlation**2)}
+    own = {
+        "weight": cmi,
+        "sign": skeleton.weakest,
+        "cmi": cmi,
+        "mi": information(skeleton.correlation**2),
+    }
     orders = pd.DataFrame(skeleton.orders, columns=["order", "edges", "tests"])
     notes = skeleton.notes
     announce(search.design.notes + notes)
@@ -142,7 +152,9 @@ def pc(
 
     Colliders and Meek's rules then direct what they can. Arguments as for `pca_cmi`.
     """
-    search = _search(Rule.EITHER, X, threshold, alpha, max_order, options.pop("stable", True), **options)
+    search = _search(
+        Rule.EITHER, X, threshold, alpha, max_order, options.pop("stable", True), **options
+    )
     skeleton = search.run(search.order_zero())
     up, down = cpdag(skeleton, search.nodes, search.forbidden)
     return _network(search, skeleton, "pc", down, directed=up | down)
@@ -186,12 +198,16 @@ def ipca_cmi(
     start = search.order_zero()
 
     def run(number: int, _: Stop | None = None) -> Skeleton:
-        return search.run(start, replace(orienter, seed=(design.seed + (number << 40)) % 2**64).weigh)
+        return search.run(
+            start, replace(orienter, seed=(design.seed + (number << 40)) % 2**64).weigh
+        )
 
     found = [run(0)] if runs == 1 else run_batches(run, range(runs), search.execution, "Runs")
     skeleton, frequency = _pooled(start, found, nodes)
     rank = orienter.ranks(skeleton, skeleton.adjacency(nodes))
-    columns = {"orientation": np.where(rank[skeleton.low] < rank[skeleton.high], "forward", "backward")}
+    columns = {
+        "orientation": np.where(rank[skeleton.low] < rank[skeleton.high], "forward", "backward")
+    }
     columns |= {"frequency": frequency} | ({"weight": frequency} if runs > 1 else {})
     settings = {"runs": runs, "bins": bins, "binning": binning, "mit_alpha": mit_alpha}
     return _network(search, skeleton, "ipca_cmi", settings=settings, **columns)

@@ -9,6 +9,7 @@ from gnet import products
 from gnet._types import Array
 from gnet.errors import InputError
 from gnet.inputs.design import Design
+from gnet.outliers import sound_edges
 from gnet.running.batches import Execution, ranges, run_batches, span
 from gnet.running.resources import memory_budget, size_text
 from gnet.skeleton.independence import Test
@@ -80,7 +81,9 @@ class Search:
             table = products.streamed_table(design, self.execution)
         elif nodes <= TABLE_UP_TO:
             table = products.stored_rows(design, self.execution, products.MAX_TABLE_BYTES)
-        self.gram = products.on_demand(design) if table is None else products.from_table(table, design)
+        self.gram = (
+            products.on_demand(design) if table is None else products.from_table(table, design)
+        )
         bound = np.sqrt(self.marginal_cut) * square
         most, found = min(MAX_EDGES, memory_budget(self.execution.memory) / EDGE_BYTES), [0]
 
@@ -103,17 +106,30 @@ class Search:
                     f"{size_text(most * EDGE_BYTES)}. Use a stricter threshold or alpha, fewer "
                     "genes (top_variable=), or covariates= if a batch links them all."
                 )
-            return (low + first).astype(np.intc), (high + first).astype(np.intc), block[low, high] / square
+            return (
+                (low + first).astype(np.intc),
+                (high + first).astype(np.intc),
+                block[low, high] / square,
+            )
 
         parts = run_batches(correlated, ranges(nodes, 128), self.execution, "Order 0")
         low, high, correlation = map(np.concatenate, zip(*parts, strict=True))
-        orders = ((0, len(low), float(self.tested_pairs)),)
-        return Skeleton(low, high, correlation, correlation * np.abs(correlation), orders)
+        skeleton = Skeleton(low, high, correlation, correlation * np.abs(correlation))
+        if self.test.kind == "t":
+            sound, notes = sound_edges(design, low, high, self.tested_pairs)
+            if not sound.all():
+                skeleton = skeleton.keeping(sound | np.isin(skeleton.pairs(nodes), self.required))
+            skeleton = replace(skeleton, notes=notes)
+        return replace(skeleton, orders=((0, len(skeleton.low), float(self.tested_pairs)),))
 
-    def run(self, skeleton: Skeleton, weigh: Callable[[Skeleton, Adjacency], None] | None = None) -> Skeleton:
+    def run(
+        self, skeleton: Skeleton, weigh: Callable[[Skeleton, Adjacency], None] | None = None
+    ) -> Skeleton:
         """`weigh` sets IPCA-CMI's weights before each order."""
         samples = self.design.effective_samples
-        supported = min(samples - 4, samples if self.max_order is not None else max(2, samples // 5))
+        supported = min(
+            samples - 4, samples if self.max_order is not None else max(2, samples // 5)
+        )
         order = 0
         while order != self.max_order and len(skeleton.low):
             order += 1
@@ -121,7 +137,9 @@ class Search:
             if graph.largest_degree * (2 if self.rule == Rule.WEIGHTED else 1) <= order:
                 break
             if order > supported:
-                note = f"The search stopped at order {order - 1}: {samples} samples support no more."
+                note = (
+                    f"The search stopped at order {order - 1}: {samples} samples support no more."
+                )
                 return replace(skeleton, notes=(*skeleton.notes, note))
             if weigh is not None:
                 weigh(skeleton, graph)
@@ -150,11 +168,17 @@ class _Order:
 
         def work(part: range, stop: Stop) -> tuple[float, float, int]:
             pool = 2 * self.graph.largest_degree
-            test = SubsetTest(search.gram, self.order, pool, self.cut, rule == Rule.EITHER, normalised, stop)
+            test = SubsetTest(
+                search.gram, self.order, pool, self.cut, rule == Rule.EITHER, normalised, stop
+            )
             judge = EdgeJudge(self.graph, test, rule, in_place)
-            return judge.judge(edges[span(part)], limit, self.verdict, self.weakest, self.separators)
+            return judge.judge(
+                edges[span(part)], limit, self.verdict, self.weakest, self.separators
+            )
 
-        counts = run_batches(work, ranges(len(edges), batch), search.execution, f"Order {self.order}")
+        counts = run_batches(
+            work, ranges(len(edges), batch), search.execution, f"Order {self.order}"
+        )
         return np.asarray(np.sum([(0, 0, 0), *counts], axis=0))
 
     def run(self) -> Skeleton:
@@ -164,7 +188,9 @@ class _Order:
             edges = edges[~np.isin(skeleton.pairs(search.nodes), search.required)]
         if len(edges) > 10 * PILOT_EDGES:
             step = len(edges) // PILOT_EDGES
-            if (expected := step * self._judge(edges[::step].copy(), FIRST_TRY, 256)[:2].sum()) > self.budget:
+            if (
+                expected := step * self._judge(edges[::step].copy(), FIRST_TRY, 256)[:2].sum()
+            ) > self.budget:
                 return self._too_costly(expected)
         tests, pending, undefined = self._judge(edges, FIRST_TRY, max(2048, len(edges) // 200))
         if tests + pending > self.budget:

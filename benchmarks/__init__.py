@@ -1,0 +1,1 @@
+"""gnet beside its peers, in the same run. `python -m benchmarks --help` lists the tables."""

@@ -1,0 +1,95 @@
+"""The network peers, and the plain NumPy versions that gnet is measured against."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import seconds
+
+
+def _ranking(X: pd.DataFrame, weights: Any) -> pd.DataFrame:
+    source, target = np.nonzero(~np.eye(X.shape[1], dtype=bool))
+    return pd.DataFrame(
+        {"source": X.columns[source], "target": X.columns[target], "score": weights[source, target]}
+    )
+
+
+def correlation(X: pd.DataFrame) -> pd.DataFrame:
+    return _ranking(X, np.abs(np.nan_to_num(np.corrcoef(X.T))))
+
+
+def genie3(X: pd.DataFrame) -> pd.DataFrame:
+    """Random forests on the square root of the features: 1,000 trees, and fewer past 100 samples."""
+    from sklearn.ensemble import RandomForestRegressor
+
+    values, weights = (X / X.std()).fillna(0).to_numpy(), np.zeros((X.shape[1],) * 2)
+    trees = int(np.clip(100_000 / len(X), 50, 1000))
+    for target in range(X.shape[1]):
+        others = np.arange(X.shape[1]) != target
+        forest = RandomForestRegressor(trees, max_features="sqrt", random_state=0)
+        weights[others, target] = forest.fit(
+            values[:, others], values[:, target]
+        ).feature_importances_
+    return _ranking(X, weights)
+
+
+def grnboost2(X: pd.DataFrame, targets: Any = None) -> pd.DataFrame:
+    """arboreto's own routine for one target; its Dask entry point no longer runs."""
+    from arboreto.core import SGBM_KWARGS, infer_partial_network
+
+    values, names = X.to_numpy(float), list(X.columns)
+    parts = [
+        infer_partial_network(
+            "GBM", SGBM_KWARGS, values, names, gene, X[gene].to_numpy(float), seed=0
+        )
+        for gene in (names if targets is None else targets)
+    ]
+    return pd.concat(parts).set_axis(["source", "target", "score"], axis=1)
+
+
+def grnboost2_seconds(X: pd.DataFrame, sampled: int) -> float:
+    """For all targets, from evenly spaced ones."""
+    targets = X.columns[:: X.shape[1] // sampled]
+    return seconds(lambda: grnboost2(X, targets)) / len(targets) * X.shape[1]
+
+
+def numpy_kendall(values: Any) -> Any:
+    first, second = np.triu_indices(len(values), 1)
+    signs = np.sign(values[first] - values[second]).astype(np.float32)
+    return signs.T @ signs / len(first)
+
+
+def numpy_liquid(values: Any, group: Any, permutations: int) -> Any:
+    rng = np.random.default_rng(0)
+    labels = [group, *(rng.permutation(group) for _ in range(permutations))]
+    scores = np.array(
+        [np.abs(numpy_kendall(values[y]) - numpy_kendall(values[~y])) for y in labels]
+    )
+    return ((scores[1:] >= scores[0]).sum(axis=0) + 1) / (permutations + 1)
+
+
+def numpy_gibbs(learned: Any, X: pd.DataFrame, sweeps: int) -> Any:
+    """Returns a function that runs the sweeps; the posteriors are worked out beforehand."""
+    values, rng, conditionals = ((X - X.mean()) / X.std()).to_numpy(), np.random.default_rng(0), []
+    for j, gene in enumerate(X):
+        models, posteriors = learned.models(gene), []
+        for predictors in models["predictors"]:
+            columns = X.columns.get_indexer(list(predictors))
+            own = values[:, columns]
+            covariance = np.linalg.inv(np.eye(len(columns)) + own.T @ own)
+            mean = covariance @ own.T @ values[:, j]
+            scale = (len(X) - mean @ own.T @ values[:, j]) / 2
+            posteriors.append((columns, mean, np.linalg.cholesky(covariance), scale))
+        conditionals.append((models["weight"].cumsum().to_numpy()[:-1], posteriors))
+
+    def run() -> None:
+        state = values[0].copy()
+        for _ in range(sweeps):
+            for j, (cumulative, posteriors) in enumerate(conditionals):
+                columns, mean, root, scale = posteriors[cumulative.searchsorted(rng.random())]
+                sigma = np.sqrt(scale / rng.gamma((len(X) + len(columns) + 2) / 2))
+                beta = mean + sigma * root @ rng.standard_normal(len(columns))
+                state[j] = rng.normal(state[columns] @ beta, sigma)
+
+    return run

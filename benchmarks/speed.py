@@ -1,0 +1,230 @@
+"""gnet and a peer on the same input, one thread each."""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import gnet
+from benchmarks import peers
+from benchmarks.common import (
+    Row,
+    in_r,
+    leukaemia,
+    most_variable,
+    ratio,
+    reference,
+    run,
+    seconds,
+    selection_problem,
+)
+from gnet.selection.problem import pose
+from gnet.selection.scorers import scorer_for
+from pyx_core.stop import Stop
+
+
+def selection() -> Iterator[Row]:
+    import abess
+
+    for family, peer in {
+        "linear": abess.LinearRegression,
+        "logistic": abess.LogisticRegression,
+    }.items():
+        times, found = [], np.zeros(2, int)
+        for seed in range(10):
+            X, y, true = selection_problem(seed, family == "logistic")
+            times.append(
+                [
+                    seconds(partial(gnet.bmss, X, y, threads=1), 0.2),
+                    seconds(partial(peer().fit, X, y), 0.2),
+                ]
+            )
+            found += [
+                set(gnet.bmss(X, y).median_model) == true,
+                set(np.flatnonzero(peer().fit(X, y).coef_)) == true,
+            ]
+        ours, theirs = np.median(times, axis=0)
+        yield ratio(
+            f"`bmss`, {family}, 150 × 4,500 (true model in {found[0]} of 10)",
+            ours,
+            f"abess ({found[1]} of 10)",
+            theirs,
+        )
+
+
+def scoring() -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    X, y, true = selection_problem(0, False)
+    fit = gnet.sss(X, y, 200_000_000, max_size=6, sweeps=16)
+    ours = seconds(lambda: gnet.sss(X, y, 200_000_000, max_size=6, sweeps=16)) / fit.evaluations
+    # BMS cannot take more columns than samples, which only makes its work lighter.
+    (theirs,) = in_r(
+        "seconds(BMS::bms(cbind(y, X), burn = 0, iter = 20000, nmodel = 100, mcmc = 'rev.jump',"
+        " mprior = 'fixed', mprior.size = 5, start.value = 0, user.int = FALSE))",
+        X=X[:, [*true, *range(135)]],
+        y=y,
+    )
+    yield ratio(
+        "A million linear models, in neighbourhoods", 1e6 * ours, "BMS", 1e6 * theirs / 20_000
+    )
+    X, y, true = selection_problem(0, True)
+    problem = pose(X, y)
+    design = problem.design()
+    models = np.array(
+        [
+            [*design.names.get_indexer(list(true)[:3]), *rng.choice(4500, 3, False)]
+            for _ in range(20_000)
+        ],
+        np.intc,
+    )
+    models = models[[len(set(model)) == 6 for model in models]]
+    ours = seconds(lambda: scorer_for(design, problem.outcome, 6, Stop()).scores(models)) / len(
+        models
+    )
+    (theirs,) = in_r(
+        "seconds(for (i in 1:1000) suppressWarnings(glm.fit(cbind(1, X[, models[i, ]]), y, family = binomial())))",
+        X=X,
+        y=y,
+        models=design.names.to_numpy()[models[:1000]] + 1,
+    )
+    yield ratio("1,000 exact logistic fits of 6 genes", 1000 * ours, "R's glm.fit", theirs)
+
+
+def networks() -> Iterator[Row]:
+    for label, X, sampled in [
+        ("simulated, 128 × 2,000", gnet.simulate(2000, 128, seed=11).X, 40),
+        (
+            "simulated, 5,000 × 1,000",
+            gnet.simulate(1000, 5000, regulation="saturating", seed=12).X,
+            4,
+        ),
+        ("`all_leukemia`, 128 × 2,000", most_variable(leukaemia(), 2000), 40),
+    ]:
+        ours = seconds(lambda X=X: gnet.dependency_network(X, threads=1).ranking())
+        yield ratio(
+            f"Dependency network and ranking, {label}",
+            ours,
+            "GRNBoost2",
+            peers.grnboost2_seconds(X, sampled),
+        )
+
+
+def skeletons() -> Iterator[Row]:
+    import pyagrum
+    import pybnesian
+
+    X = gnet.simulate(1000, 200, regulators=1, arcs_per_gene=1, seed=13).X
+    theirs = seconds(lambda: pybnesian.PC().estimate(pybnesian.LinearCorrelation(X), alpha=0.01))
+    yield ratio(
+        "`pc`, simulated, 200 × 1,000",
+        seconds(lambda: gnet.pc(X, 0.01, threads=1)),
+        "PyBNesian",
+        theirs,
+    )
+    real = leukaemia().iloc[:, :1000]
+    ours = seconds(lambda: gnet.pc(real, 0.01, threads=1))
+    yield ratio(
+        "`pc`, `all_leukemia`, 128 × 1,000", ours, "pcalg, taken as 14 × the above", 14 * theirs
+    )
+    discrete = gnet.discretize(gnet.simulate(500, 500, regulators=1, seed=14).X, 3, "frequency")
+
+    def climb() -> None:
+        learner = pyagrum.BNLearner(discrete.astype(str))
+        learner.setNumberOfThreads(1)
+        learner.useGreedyHillClimbing().useScoreBIC().learnDAG()
+
+    yield ratio(
+        "`hill_climb`, 500 × 500, 3 levels",
+        seconds(lambda: gnet.hill_climb(discrete, threads=1)),
+        "pyAgrum",
+        seconds(climb),
+    )
+
+
+def associations() -> Iterator[Row]:
+    for samples, genes in [(250, 500), (5000, 100)]:
+        X = gnet.simulate(genes, samples, regulators=1, arcs_per_gene=1, seed=15).X
+        ours = seconds(partial(gnet.association_network, X, threads=1))
+        yield ratio(
+            f"Kendall network, {samples:,} × {genes}",
+            ours,
+            "pcaPP::cor.fk",
+            *in_r("seconds(pcaPP::cor.fk(X))", X=X),
+        )
+    X, group = gnet.simulate(60, 200, seed=16).X, np.arange(200) % 2 == 0
+    ours = seconds(lambda: gnet.liquid_association_network(X, group, permutations=200, threads=1))
+    yield ratio(
+        "Liquid association, 200 × 60, 200 permutations",
+        ours,
+        "NumPy",
+        seconds(lambda: peers.numpy_liquid(X.to_numpy(), group, 200)),
+    )
+    learned = gnet.dependency_network(X)
+    ours = seconds(lambda: learned.sample(250, burn_in=2500, thin=100, threads=1))
+    yield ratio(
+        "Gibbs sampler, 60 genes, 27,500 sweeps",
+        ours,
+        "NumPy loop",
+        100 * seconds(peers.numpy_gibbs(learned, X, 275)),
+    )
+
+
+def files() -> Iterator[Row]:
+    path = reference("all_leukemia/expression.csv.gz")
+    yield ratio(
+        "Reading `all_leukemia`",
+        seconds(lambda: gnet.read_matrix(path, "rows")),
+        "pandas.read_csv",
+        seconds(lambda: pd.read_csv(path, index_col=0)),
+    )
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        times: dict[str, list[float]] = {}
+        for tenths in (1, 10):
+            path = Path(folder, "x.csv")
+            pd.DataFrame(rng.normal(size=(2000 * tenths, 500)).round(4)).add_prefix("s").to_csv(
+                path
+            )
+            times.setdefault("Reading 20,000 × 500", []).append(
+                seconds(partial(gnet.read_matrix, path, "rows"))
+            )
+            ends = pd.DataFrame(
+                rng.integers(2000 * tenths, size=(100_000 * tenths, 2)),
+                columns=["source", "target"],
+            )
+            network = gnet.Network.from_edges(
+                ("g" + ends.astype(str)).assign(weight=rng.random(len(ends)))
+            )
+            for kind in ("cx2", "graphml", "tsv"):
+                times.setdefault(f"Writing a million edges, {kind}", []).append(
+                    seconds(partial(network.write, Path(folder, f"n.{kind}")))
+                )
+        for job, (tenth, whole) in times.items():
+            yield ratio(job, whole, "10 × a tenth of it", 10 * tenth)
+
+
+def start_up() -> Iterator[Row]:
+    def python(code: str) -> float:
+        return seconds(lambda: run(sys.executable, "-c", code), 3)
+
+    command = Path(sys.executable).with_name("gnet")
+    yield ratio(
+        "`gnet --help`",
+        seconds(lambda: run(command, "--help"), 3),
+        "import numpy",
+        python("import numpy"),
+    )
+    tiny = "import gnet, numpy; X = numpy.random.rand(20, 9); gnet.bmss(X[:, 1:], X[:, 0])"
+    yield ratio(
+        "`import gnet` and a tiny fit",
+        python(tiny),
+        "import pandas, scipy.linalg",
+        python("import pandas, scipy.linalg"),
+    )
+
+
+PARTS = [selection, scoring, networks, skeletons, associations, files, start_up]

@@ -1,0 +1,33 @@
+"""From the Golub leukaemia matrix to selected genes and a Cytoscape network."""
+
+import time
+from pathlib import Path
+
+import gnet
+
+X, y, genes = gnet.datasets.golub()
+print(f"Golub leukaemia data: {len(X)} samples, {X.shape[1]:,} genes\n")
+
+start = time.perf_counter()
+fit = gnet.bmss(X, y)
+print(f"The genes that best separate ALL from AML ({time.perf_counter() - start:.2f} s):")
+for gene, inclusion in fit.inclusion.nlargest(5).items():
+    print(f"  {inclusion:.2f}  {gene:<18}{genes.description[gene][:58]}")
+print("Many genes would do, so they share the probability.")
+
+start = time.perf_counter()
+metrics = gnet.cross_validate(X, y).metrics
+print(
+    f"Cross-validated accuracy {metrics.accuracy:.0%}, AUC {metrics.auc:.2f} ({time.perf_counter() - start:.2f} s)\n"
+)
+
+start = time.perf_counter()
+network = gnet.dependency_network(X).network(fdr=0.05)
+print(
+    f"The network of all genes has {len(network.edges):,} edges at a false discovery rate of 5% ({time.perf_counter() - start:.1f} s)"
+)
+
+path = Path("demo-output", "golub.cx2")
+path.parent.mkdir(exist_ok=True)
+network.annotate(fit, description=genes.description).write(path)
+print(f"Wrote {path}; open it in Cytoscape.")

@@ -1,0 +1,70 @@
+"""A check of the normal model, for the methods that test by it.
+
+Heavy tails and rare values let two independent genes peak in the same few samples, far more often
+than normal noise would. Shuffling each gene shows how many edges that alone gives.
+"""
+
+import numpy as np
+
+from gnet._types import Array
+from gnet.errors import counted
+from gnet.inputs.design import Design
+from gnet.inputs.profile import BLOCK_VALUES, variable_blocks
+
+SHUFFLED_GENES, SHUFFLED_PAIRS = 700, 100_000
+NOTABLE, DOMINANT = 0.1, 0.5  # shares of the edges that chance would give
+SLACK = 1.3  # how far a normal pair's products may scatter beyond their expectation
+
+
+def bonferroni_cut(samples: int, order: int, pairs: int, alpha: float = 0.05) -> float:
+    """The squared partial correlation at which the exact t test passes."""
+    from scipy.special import betainccinv
+
+    return float(betainccinv(0.5, (samples - 2 - order) / 2, alpha / max(pairs, 1)))
+
+
+def _chance_edges(design: Design, pairs: int, cut: float) -> float:
+    rng, count = np.random.default_rng(design.seed), len(design.names)
+    genes = min(count, SHUFFLED_GENES, max(2, BLOCK_VALUES // len(design.samples)))
+    rows = design.rows(np.sort(rng.choice(count, genes, replace=False))).astype(np.float32)
+    repeats, passed = min(10, -(-2 * SHUFFLED_PAIRS // genes**2)), 0
+    for _ in range(repeats):
+        shuffled = rng.permuted(rows, axis=1)
+        products = np.abs(shuffled @ shuffled.T)
+        np.fill_diagonal(products, 0)
+        passed += np.count_nonzero(products > np.sqrt(cut) * (design.effective_samples - 1))
+    return int(passed) / repeats / (genes * (genes - 1)) * pairs
+
+
+def _rests_on_few_samples(design: Design, a: Array, b: Array, cut: float) -> Array:
+    """Whether a pair fails once its variance is taken from its own products."""
+    genes, places = np.unique([a, b], return_inverse=True)
+    rows, (a, b), n = (
+        design.rows(genes).astype(np.float32),
+        places.reshape(2, -1),
+        design.effective_samples,
+    )
+    fragile = np.zeros(len(a), bool)
+    for block in variable_blocks(len(a), len(design.samples)):
+        products = rows[a[block]] * rows[b[block]]
+        square = (products.sum(axis=1) / (n - 1)) ** 2
+        inflation = (products**2).sum(axis=1) / (n * (1 + 2 * square)) / SLACK
+        fragile[block] = (square < cut * inflation) & (inflation > 1)
+    return fragile
+
+
+def sound_edges(design: Design, a: Array, b: Array, pairs: int) -> tuple[Array, tuple[str, ...]]:
+    """Which edges to keep, and a note. None goes unless chance explains most of them."""
+    kept = np.ones(len(a), bool)
+    if not len(a):
+        return kept, ()
+    cut = bonferroni_cut(design.effective_samples, 0, pairs)
+    chance = _chance_edges(design, pairs, cut)
+    cause = f"The data are far from normal: shuffled, they still give about {chance:,.0f} correlated pairs."
+    if chance < max(NOTABLE * len(a), 0.3):
+        return kept, ()
+    if chance < DOMINANT * len(a):
+        return kept, (f"{cause} transform='normal_scores' would remove those.",) * (chance > 2)
+    kept = ~_rests_on_few_samples(design, a, b, cut)
+    note = f"{cause} Left out {counted((~kept).sum(), 'edge')} that a few extreme samples explain."
+    return kept, (note,) * (not kept.all())

@@ -1,0 +1,2 @@
+class Stop:
+    raised: bool

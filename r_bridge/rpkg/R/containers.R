@@ -1,0 +1,101 @@
+# Matrices, data frames and Bioconductor containers become a matrix and a sample sheet.
+
+choose_assay <- function(available, assay, count) {
+  if (is.null(assay)) {
+    if (count > 1 && !"logcounts" %in% available) {
+      input_error("The object has the assays ", quoted(available), ". Choose one with assay=.")
+    }
+    return(if (count > 1) "logcounts" else 1)
+  }
+  if (length(assay) != 1 || !assay %in% if (is.numeric(assay)) seq_len(count) else available) {
+    input_error("There is no assay '", toString(assay), "'. Choose from ", quoted(available), ".")
+  }
+  assay
+}
+
+unpack <- function(x, assay) {
+  if (inherits(x, "SummarizedExperiment")) {
+    available <- SummarizedExperiment::assayNames(x)
+    assay <- choose_assay(available, assay, length(SummarizedExperiment::assays(x)))
+    sheet <- as.data.frame(SummarizedExperiment::colData(x), optional = TRUE)
+    list(values = SummarizedExperiment::assay(x, assay), sheet = sheet)
+  } else if (inherits(x, "ExpressionSet")) {
+    values <- Biobase::assayDataElement(x, if (is.null(assay)) "exprs" else assay)
+    if (is.null(values)) {
+      input_error("There is no assay '", assay, "'. Choose from ", quoted(Biobase::assayDataElementNames(x)), ".")
+    }
+    list(values = values, sheet = Biobase::pData(x))
+  } else if (length(dim(x)) == 2) {
+    list(values = x)
+  } else {
+    input_error(
+      "X must be a matrix, a data frame, an ExpressionSet or a SummarizedExperiment, not ",
+      quoted(class(x)), "."
+    )
+  }
+}
+
+orientation <- function(study, genes_in) {
+  values <- study$values
+  if (!is.null(study$sheet)) {
+    if (!is.null(genes_in) && !identical(genes_in, "rows")) {
+      input_error("Bioconductor containers have genes in rows. Leave genes_in out.")
+    }
+    return("rows")
+  }
+  # t() keeps attributes, so gnet's own mark counts only on a data frame.
+  if (is.null(genes_in) && is.data.frame(values)) genes_in <- attr(values, "genes_in")
+  if (!identical(genes_in, "rows") && !identical(genes_in, "columns")) {
+    some <- function(names) if (!is.null(names)) paste0(" (", quoted(utils::head(names, 3)), ")")
+    input_error(
+      "Say where the genes are, with genes_in = \"rows\" or \"columns\". X has ", nrow(values),
+      " rows", some(rownames(values)), " and ", ncol(values), " columns", some(colnames(values)), "."
+    )
+  }
+  genes_in
+}
+
+values_to_wire <- function(values, transpose) {
+  if (is.data.frame(values)) {
+    numeric <- vapply(values, is.numeric, TRUE)
+    if (!all(numeric) && !transpose) {
+      return(frame_to_wire(values))
+    }
+    if (!all(numeric)) {
+      input_error(
+        "With genes in rows every column is a sample, but ", quoted(names(values)[!numeric]),
+        " is not numeric. Make gene names the row names, and leave annotation out."
+      )
+    }
+  }
+  if (!inherits(values, "sparseMatrix")) {
+    values <- as.matrix(values)
+    if (!is.numeric(values) && !is.logical(values)) {
+      input_error("The matrix holds ", typeof(values), " values. Give numbers, or a data frame.")
+    }
+  }
+  matrix_to_wire(values, transpose)
+}
+
+# The samples x genes matrix, ready to send, and any sample sheet.
+as_study <- function(x, genes_in = NULL, assay = NULL) {
+  study <- unpack(x, assay)
+  transpose <- orientation(study, genes_in) == "rows"
+  matrix <- values_to_wire(study$values, transpose)
+  axis <- if (transpose) "rows" else "names"
+  if (is.null(matrix[[axis]])) { # Python would number the genes from 0
+    matrix[[axis]] <- names_to_wire(paste0("V", seq_len(dim(study$values)[2 - transpose])))
+  }
+  list(matrix = matrix, sheet = study$sheet, genes = dimnames(study$values)[[2 - transpose]])
+}
+
+# For rpy2, which would print an R error before raising it.
+study_or_error <- function(x, genes_in, assay) {
+  tryCatch(
+    {
+      study <- as_study(x, genes_in, assay)
+      list(matrix = study$matrix, sheet = to_wire(study$sheet))
+    },
+    error = function(error) list(error = conditionMessage(error))
+  )
+}

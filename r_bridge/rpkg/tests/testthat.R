@@ -1,0 +1,4 @@
+library(testthat)
+library(gnet)
+
+if (python_available()) test_check("gnet")

@@ -1,0 +1,172 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import output_of
+
+import gnet
+from gnet.cli import main
+
+DATA = gnet.simulate(25, 80, batches=2, seed=4)
+SHEET = DATA.samples.assign(
+    state=np.where(DATA.X.G1 + DATA.X.G2 > 0, "ill", "well"),
+    size=DATA.X.G3 + np.sin(range(80)),
+    months=np.exp(DATA.X.G4),
+    died=np.arange(80) % 4 > 0,
+    patient=np.arange(80) // 2,
+    knockout=["G5", *[None] * 79],
+)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    DATA.X.T.to_csv("x.tsv.gz", sep="\t")
+    SHEET[::-1].to_csv("sheet.csv")
+    DATA.truth[["source", "target"]].to_csv("truth.tsv", sep="\t", index=False, header=False)
+    (tmp_path / "genes.csv").write_text("probe,symbol\nG1,TP53\nG2,<b>\n")
+    (tmp_path / "tfs.txt").write_text("\n".join(DATA.regulators))
+
+    def run(command, status=0):
+        with pytest.raises(SystemExit) as exit:
+            main(command.split())
+        captured = capsys.readouterr()
+        assert exit.value.code == status, captured.err
+        return captured.err if status else captured.out
+
+    return run
+
+
+def table(path):
+    return pd.read_csv(path, sep="\t", index_col=0)
+
+
+def test_select_and_predict_equal_python(run, tmp_path):
+    out = run(
+        "select x.tsv.gz --samples sheet.csv --response State --positive ill --covariates batch "
+        "--candidates size --annotation genes.csv --folds 3 --groups patient --choose-max-size 2 "
+        "--seed 5 --out fit --report fit/report.html"
+    )
+    options = {"positive": "ill", "covariates": SHEET.batch, "candidates": SHEET["size"], "seed": 5}
+    fit = gnet.bmss(DATA.X, SHEET.state, **options)
+    np.testing.assert_allclose(
+        table("fit/inclusion.tsv").inclusion[fit.inclusion.index], fit.inclusion, atol=1e-6
+    )
+    metrics = gnet.cross_validate(DATA.X, SHEET.state, 3, groups=SHEET.patient, **options).metrics
+    np.testing.assert_allclose(table("fit/cv_metrics.tsv").value, metrics, atol=1e-6)
+    assert "TP53" in out
+    report = (tmp_path / "fit" / "report.html").read_text()
+    assert report.count("<img") == 4
+    assert "<b>" not in report
+    run("predict fit x.tsv.gz --samples sheet.csv --interval 0.9 --out p.tsv")
+    np.testing.assert_allclose(table("p.tsv"), fit.predict(DATA.X.join(SHEET), 0.9), atol=1e-6)
+
+
+def test_select_takes_a_subset_and_survival(run):
+    out = run(
+        "select x.tsv.gz --samples sheet.csv --response months --event died --subset batch=B1 --method sss --evaluations 5000"
+    )
+    assert all(text in out for text in ("cox", "40 samples", "G4", "SSS"))
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("", lambda X: gnet.dependency_network(X).network()),
+        (
+            "--regulators tfs.txt --knockouts knockout --fdr 0.1",
+            lambda X: gnet.dependency_network(X, DATA.regulators, knockouts={"S1": "G5"}).network(
+                0.1
+            ),
+        ),
+        (
+            "--method pca-cmi --threshold 0.1 --no-stable",
+            lambda X: gnet.pca_cmi(X, 0.1, stable=False),
+        ),
+        ("--method ipca-cmi --runs 3", lambda X: gnet.ipca_cmi(X, runs=3)),
+        (
+            "--method pc --alpha 0.01 --covariates batch",
+            lambda X: gnet.pc(X, 0.01, covariates=SHEET.batch),
+        ),
+        ("--method pc --bootstrap 4 --checkpoint kept", lambda X: gnet.bootstrap(gnet.pc, X, 4)),
+        ("--method hill-climb --bins 3", lambda X: gnet.hill_climb(gnet.discretize(X, 3))),
+        (
+            "--method association --measure spearman --top 5",
+            lambda X: gnet.association_network(X, "spearman").top(5),
+        ),
+        (
+            "--method association --draws 300",
+            lambda X: gnet.association_network(gnet.dependency_network(X), draws=300),
+        ),
+        (
+            "--method liquid --given state --fdr 0.9",
+            lambda X: gnet.liquid_association_network(X, SHEET.state, fdr=0.9),
+        ),
+    ],
+)
+def test_each_network_equals_pythons(run, options, expected):
+    run(f"network x.tsv.gz --genes-in rows --samples sheet.csv --out net.tsv {options}")
+    edges = expected(DATA.X).edges
+    assert len(edges)
+    pd.testing.assert_frame_equal(gnet.read_network("net.tsv").edges, edges, atol=1e-5)
+
+
+def test_network_sample_and_evaluate(run, tmp_path):
+    run(
+        "network x.tsv.gz --samples sheet.csv --candidates state --out net.cx2 --save net.gnet "
+        "--ranking ranked.tsv --annotation genes.csv --report net.html"
+    )
+    assert gnet.read_network("net.cx2").nodes.symbol["G1"] == "TP53"
+    assert "<img" in (tmp_path / "net.html").read_text()
+    run("sample net.gnet -n 6 --given state=ill --given G1=0.5 --out draws.tsv")
+    assert table("draws.tsv")[["state", "G1"]].to_numpy().tolist() == [["ill", 0.5]] * 6
+    scores = dict(line.split("\t") for line in run("evaluate ranked.tsv truth.tsv").splitlines())
+    expected = gnet.evaluate(gnet.load("net.gnet").ranking(), DATA.truth)["AUPR"]
+    assert float(scores["AUPR"]) == pytest.approx(expected, abs=1e-5)
+    run(
+        "network x.tsv.gz --samples sheet.csv --method association --outcome state --out hubs.graphml"
+    )
+    assert gnet.read_network("hubs.graphml").nodes.inclusion["G1"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("network x.tsv.gz --out n.cx2", "--genes-in"),
+        ("network absent.csv --genes-in rows --out n.cx2", "no file"),
+        ("network x.tsv.gz --genes-in rows --out n.png", ".cx2"),
+        ("network x.tsv.gz --genes-in rows --out no/n.cx2", "folder"),
+        ("network x.tsv.gz --genes-in rows --out x.tsv.gz", "already an input"),
+        ("network x.tsv.gz --genes-in rows --out n.cx2 --method pc --fdr 0.1", "--fdr"),
+        ("network x.tsv.gz --genes-in rows --out n.cx2 --method liquid", "--given"),
+        ("select x.tsv.gz --samples sheet.csv --response stat", "Did you mean 'state'"),
+        ("select x.tsv.gz --samples sheet.csv --response state --subset state=ill", "one class"),
+        ("select x.tsv.gz --samples sheet.csv --response state --subset batch=B3", "No sample"),
+        ("predict sheet.csv x.tsv.gz", "not a saved"),
+    ],
+)
+def test_bad_input_exits_with_two_and_its_cause(run, command, message):
+    assert message in run(command, status=2)
+
+
+def test_nothing_heavy_loads_before_it_is_needed():
+    code = "import sys, json, gnet.cli; print(json.dumps(list(sys.modules)))"
+    assert not {"numpy", "pandas"} & set(json.loads(output_of(code)))
+    fit = "import gnet; gnet.bmss(gnet.simulate(9).X, 'G1'); " + code
+    assert not {"rpy2", "matplotlib", "sklearn", "statsmodels", "scipy.stats", "igraph"} & set(
+        json.loads(output_of(fit))
+    )
+
+
+def test_a_missing_extra_gives_the_install_command():
+    code = (
+        "import sys; sys.modules['matplotlib'] = sys.modules['rpy2'] = None; import gnet\n"
+        "net = gnet.pc(gnet.simulate(5).X)\n"
+        "for call in (net.plot, net.to_r):\n"
+        "    try: call()\n"
+        "    except ImportError as error: print(error)"
+    )
+    out = output_of(code)
+    assert 'pip install ".[plot]"' in out
+    assert 'pip install ".[r]"' in out

@@ -1,0 +1,165 @@
+import os
+import shutil
+import signal
+import threading
+import time
+import tracemalloc
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from stored_examples import checkpointed
+from support import noise, output_of, python
+
+import gnet
+from gnet.dependency.job import Job
+from gnet.network import bootstrap
+from gnet.running import checkpoint
+
+X = gnet.simulate(300, 60).X
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "gnet.dependency_network(X, sweeps=30000, progress=True)",
+        "gnet.bmss(X, X.G1 > 0, evaluations=10**14, progress=True)",
+        "gnet.bootstrap(gnet.dependency_network, X, sweeps=30000, progress=True)",
+    ],
+)
+def test_long_work_shows_progress_and_stops_within_a_second(call):
+    process = python(
+        "import gnet, signal, time\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"X = gnet.simulate(1000).X\ntry: {call}\nexcept KeyboardInterrupt: print(time.time())"
+    )
+    shown = ""
+    while not any(label in shown for label in ("Genes", "Searching", "Replicates")):
+        shown += process.stderr.read(1) or pytest.fail(shown)
+    time.sleep(0.5)
+    sent = time.time()
+    process.send_signal(signal.SIGINT)
+    assert float(process.communicate(timeout=30)[0]) - sent < 1
+
+
+def test_a_killed_run_resumes_to_the_same_result(tmp_path, monkeypatch):
+    path = tmp_path / "checkpoint"
+    process = python(
+        "import gnet, sys; gnet.dependency_network(gnet.simulate(300, 60).X, sweeps=800, threads=1, checkpoint=sys.argv[1])",
+        path,
+    )
+    while process.poll() is None and not (path.exists() and path.stat().st_size > 100_000):
+        time.sleep(0.005)
+    process.kill()
+    process.communicate()
+    expected, run, batches = gnet.dependency_network(X, sweeps=800), Job.__call__, []
+    monkeypatch.setattr(Job, "__call__", lambda *call: batches.append(1) or run(*call))
+    resumed = gnet.dependency_network(X, sweeps=800, checkpoint=path)
+    pd.testing.assert_frame_equal(
+        resumed.network().edges, expected.network().edges, check_exact=True
+    )
+    assert 0 < len(batches) < 34
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda X, **k: gnet.dependency_network(X, **k).network().edges,
+        lambda X, **k: gnet.bootstrap(gnet.pc, X, 6, **k).edges,
+        lambda X, **k: gnet.cross_validate(X, "G1", **k).predictions,
+    ],
+)
+def test_a_checkpoint_survives_truncation_and_refuses_other_runs(tmp_path, run):
+    path, data = tmp_path / "checkpoint", X.iloc[:, :40]
+    expected, whole = run(data, checkpoint=path), path.read_bytes()
+    for damaged in (
+        whole[:7],
+        whole[:90],
+        whole[: len(whole) // 2],
+        whole[:-1],
+        whole[:-50] + bytes(900),
+        whole,
+    ):
+        path.write_bytes(damaged)
+        assert run(data, checkpoint=path).equals(expected)
+        assert path.stat().st_size == len(whole)
+    for other in ({"X": data[1:]}, {"X": data, "seed": 1}):
+        with pytest.raises(gnet.InputError, match="other data or settings"):
+            run(**other, checkpoint=path)
+    path.write_text("my thesis")
+    with pytest.raises(gnet.InputError, match="not a gnet checkpoint"):
+        run(data, checkpoint=path)
+    assert path.read_text() == "my thesis"
+
+
+def test_a_full_disk_loses_no_result(tmp_path):
+    code = (
+        "import gnet, resource, sys, warnings; X = gnet.simulate(300, 60).X; gnet.dependency_network\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))\n"
+        "with warnings.catch_warnings(record=True) as caught:\n"
+        "    edges = gnet.dependency_network(X, checkpoint=sys.argv[1]).network().edges\n"
+        "print(caught[0].message, len(edges))"
+    )
+    out = output_of(code, tmp_path / "checkpoint")
+    resumed = gnet.dependency_network(X, checkpoint=tmp_path / "checkpoint")
+    assert "Free some disk space" in out
+    assert int(out.split()[-1]) == len(resumed.network().edges)
+
+
+@pytest.mark.parametrize("version", range(1, checkpoint.FORMAT_VERSION + 1))
+def test_checkpoints_of_every_version_resume(tmp_path, monkeypatch, version):
+    expected = checkpointed(None).edges
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / f"checkpoint-v{version}", tmp_path / "old")
+    monkeypatch.setattr(bootstrap._Replicate, "__call__", None)
+    pd.testing.assert_frame_equal(checkpointed(tmp_path / "old").edges, expected)
+
+
+def test_a_job_that_cannot_fit_says_so_and_a_tight_one_runs():
+    for method in (gnet.dependency_network, gnet.pc, gnet.association_network):
+        with pytest.raises(gnet.InputError, match=r"needs about .*top_variable"):
+            method(X, memory="100kB")
+    tight = gnet.dependency_network(X, memory="32MB", threads=1)
+    assert len(tight.network().edges) == len(gnet.dependency_network(X).network().edges)
+
+
+def test_sixty_thousand_genes_need_no_square_table(rng):
+    wide = noise(rng, 30, 60_000)
+    wide["g59999"] = -wide.g59998 + 0.05 * wide.g59999
+    tracemalloc.start()
+    try:
+        learned = gnet.dependency_network(wide, targets=["g59999", "g0"])
+        found = [learned.network(), gnet.pca_cmi(wide)]
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert all({n.edges.source[0], n.edges.target[0]} == {"g59998", "g59999"} for n in found)
+    assert peak < 1e9
+
+
+def test_a_cluster_gives_the_threaded_result_even_if_a_worker_dies():
+    expected = gnet.dependency_network(X, sweeps=600)
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with LocalCluster(**options) as cluster, Client(cluster) as client:
+        small = X.iloc[:, :30]
+        assert gnet.bootstrap(gnet.pc, small, 4, client=client).edges.equals(
+            gnet.bootstrap(gnet.pc, small, 4).edges
+        )
+        assert gnet.cross_validate(small, "G1", client=client).metrics.equals(
+            gnet.cross_validate(small, "G1").metrics
+        )
+        victim = next(iter(client.run(os.getpid).values()))
+        killer = threading.Timer(0.5, os.kill, (victim, signal.SIGKILL))
+        killer.start()
+        found = gnet.dependency_network(X, sweeps=600, client=client)
+        killer.join()
+        pd.testing.assert_frame_equal(
+            found.network().edges, expected.network().edges, check_exact=True
+        )
+        pd.testing.assert_frame_equal(
+            found.ranking(client=client), expected.ranking(), check_exact=True
+        )

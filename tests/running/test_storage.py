@@ -1,0 +1,68 @@
+import dataclasses
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from stored_examples import examples
+
+import gnet
+from gnet import storage
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def assert_same(a, b):
+    if dataclasses.is_dataclass(a):
+        assert type(a) is type(b)
+        for field in dataclasses.fields(a):
+            assert_same(getattr(a, field.name), getattr(b, field.name))
+    elif isinstance(a, dict):
+        assert_same(list(a.items()), list(b.items()))
+    elif isinstance(a, list | tuple):
+        assert type(a) is type(b)
+        for pair in zip(a, b, strict=True):
+            assert_same(*pair)
+    elif isinstance(a, pd.DataFrame | pd.Series | pd.Index):
+        assert a.equals(b)
+    else:
+        np.testing.assert_array_equal(a, b)
+
+
+def test_every_result_comes_back_whole(tmp_path):
+    for result in examples()[1].values():
+        result.save(tmp_path / "result.gnet")
+        again = gnet.load(tmp_path / "result.gnet")
+        assert_same(again, result)
+        assert again.summary() == result.summary()
+
+
+@pytest.mark.parametrize("version", range(1, storage.FORMAT_VERSION + 1))
+def test_files_of_every_version_open(version):
+    folder = FIXTURES / f"results-v{version}"
+    results = {path.stem: gnet.load(path) for path in folder.glob("*.gnet")}
+    assert len(results) == 6
+    assert all(result.summary() and result.tables() for result in results.values())
+    data = pd.read_csv(folder / "data.tsv", sep="\t", index_col=0)
+    np.testing.assert_allclose(results["fit"].predict(data), data.predicted, atol=1e-6)
+    assert results["dependency"].sample(3).shape == (3, 25)
+
+
+def test_other_files_are_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "newer", "w") as archive:
+        archive.writestr("gnet.json", json.dumps({"version": 99}))
+    with zipfile.ZipFile(tmp_path / "foreign", "w") as archive:
+        archive.writestr(
+            "gnet.json", json.dumps({"version": 1, "value": {"record": ["Popen", {}]}})
+        )
+    (tmp_path / "cut").write_bytes((FIXTURES / "results-v1" / "fit.gnet").read_bytes()[:2000])
+    for name, message in [
+        ("newer", "Upgrade"),
+        ("foreign", "not a saved"),
+        ("cut", "damaged"),
+        ("absent", "no file"),
+    ]:
+        with pytest.raises(gnet.InputError, match=message):
+            gnet.load(tmp_path / name)
