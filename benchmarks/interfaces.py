@@ -86,7 +86,7 @@ def _inputs() -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def features() -> Iterator[Row]:
-    """With the default threads. The command's time includes starting Python and reading the file."""
+    """With the default threads. A command's time includes its start and reading the file."""
     for label, X in _inputs():
         rng = np.random.default_rng(0)
         y = (X.iloc[:, [1, 3]].rank(pct=True) @ [4, -4]) + rng.normal(size=len(X))
@@ -132,7 +132,8 @@ def r_overhead() -> Iterator[Row]:
     )
     network = gnet.Network.from_edges("g" + ends.astype(str))
     (native,) = in_r(
-        "e <- data.frame(source = paste0('g', m[, 1]), target = paste0('g', m[, 2]), weight = 1, sign = 1L, directed = TRUE)\n"
+        "e <- data.frame(source = paste0('g', m[, 1]), target = paste0('g', m[, 2]),"
+        " weight = 1, sign = 1L, directed = TRUE)\n"
         "seconds(igraph::graph_from_data_frame(e))",
         m=ends,
     )

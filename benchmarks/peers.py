@@ -20,7 +20,7 @@ def correlation(X: pd.DataFrame) -> pd.DataFrame:
 
 
 def genie3(X: pd.DataFrame) -> pd.DataFrame:
-    """Random forests on the square root of the features: 1,000 trees, and fewer past 100 samples."""
+    """Random forests with sqrt features: 1,000 trees, and fewer past 100 samples."""
     from sklearn.ensemble import RandomForestRegressor
 
     values, weights = (X / X.std()).fillna(0).to_numpy(), np.zeros((X.shape[1],) * 2)

@@ -16,7 +16,8 @@ from benchmarks.scale import *
 X = {data}
 start = time.perf_counter()
 found = {call}
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, len(found.edges))
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+print(time.perf_counter() - start, peak, len(found.edges))
 """
 NETWORK = "gnet.dependency_network(X{}).network()"
 

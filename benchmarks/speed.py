@@ -86,7 +86,8 @@ def scoring() -> Iterator[Row]:
         models
     )
     (theirs,) = in_r(
-        "seconds(for (i in 1:1000) suppressWarnings(glm.fit(cbind(1, X[, models[i, ]]), y, family = binomial())))",
+        "seconds(for (i in 1:1000) suppressWarnings("
+        "glm.fit(cbind(1, X[, models[i, ]]), y, family = binomial())))",
         X=X,
         y=y,
         models=design.names.to_numpy()[models[:1000]] + 1,

@@ -17,15 +17,13 @@ print("Many genes would do, so they share the probability.")
 
 start = time.perf_counter()
 metrics = gnet.cross_validate(X, y).metrics
-print(
-    f"Cross-validated accuracy {metrics.accuracy:.0%}, AUC {metrics.auc:.2f} ({time.perf_counter() - start:.2f} s)\n"
-)
+took = time.perf_counter() - start
+print(f"Cross-validated accuracy {metrics.accuracy:.0%}, AUC {metrics.auc:.2f} ({took:.2f} s)\n")
 
 start = time.perf_counter()
 network = gnet.dependency_network(X).network(fdr=0.05)
-print(
-    f"The network of all genes has {len(network.edges):,} edges at a false discovery rate of 5% ({time.perf_counter() - start:.1f} s)"
-)
+took = time.perf_counter() - start
+print(f"The network of all genes has {len(network.edges):,} edges at FDR 0.05 ({took:.1f} s)")
 
 path = Path("demo-output", "golub.cx2")
 path.parent.mkdir(exist_ok=True)

@@ -32,8 +32,8 @@ def _chance_edges(design: Design, pairs: int, cut: float) -> float:
         shuffled = rng.permuted(rows, axis=1)
         products = np.abs(shuffled @ shuffled.T)
         np.fill_diagonal(products, 0)
-        passed += np.count_nonzero(products > np.sqrt(cut) * (design.effective_samples - 1))
-    return int(passed) / repeats / (genes * (genes - 1)) * pairs
+        passed += int(np.count_nonzero(products > np.sqrt(cut) * (design.effective_samples - 1)))
+    return passed / repeats / (genes * (genes - 1)) * pairs
 
 
 def _rests_on_few_samples(design: Design, a: Array, b: Array, cut: float) -> Array:
@@ -60,7 +60,7 @@ def sound_edges(design: Design, a: Array, b: Array, pairs: int) -> tuple[Array, 
         return kept, ()
     cut = bonferroni_cut(design.effective_samples, 0, pairs)
     chance = _chance_edges(design, pairs, cut)
-    cause = f"The data are far from normal: shuffled, they still give about {chance:,.0f} correlated pairs."
+    cause = f"The data are far from normal: shuffled, they give some {chance:,.0f} edges."
     if chance < max(NOTABLE * len(a), 0.3):
         return kept, ()
     if chance < DOMINANT * len(a):

@@ -1,4 +1,4 @@
-"""gnet and R: `from_r` for Python users, and `call`, through which the R package does everything."""
+"""gnet and R: `from_r` for Python users, and `call`, through which the R package works."""
 
 import io
 import sys
@@ -54,7 +54,7 @@ def _fields(result: Any) -> dict[str, Any]:
         covariates = [] if design.adjustment is None else list(design.adjustment.names)
         more = {"covariates": covariates, "coefficients": result.coefficients.reset_index()}
         return {name: getattr(result, name) for name in names.split()} | more
-    return vars(result).copy()
+    return dict(vars(result))
 
 
 def _to_r(result: Any) -> Any:

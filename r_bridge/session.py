@@ -16,7 +16,8 @@ from r_bridge import wire
 SHARED_R_FILES = ("conditions.R", "wire.R", "containers.R", "igraph.R")
 HOW_TO_INSTALL = (
     "This needs R and rpy2. With conda: micromamba install -c conda-forge r-base r-igraph rpy2. "
-    'With an installed R: pip install ".[r]" in gnet\'s source folder ("rpy2<3.6" for R before 4.4).'
+    'With an installed R: pip install ".[r]" in gnet\'s source folder; before R 4.4, '
+    'install "rpy2<3.6".'
 )
 
 
@@ -102,7 +103,7 @@ def to_igraph(
 def from_r(
     value: Any, genes_in: str | None = None, assay: Any = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """An R matrix, data frame, ExpressionSet or SummarizedExperiment as a matrix and a sample sheet.
+    """An R matrix, data frame or Bioconductor container as a matrix and a sample sheet.
 
     Raises ValueError with R's message if it cannot be one.
     """

@@ -57,7 +57,7 @@ def _vector(values: Any) -> Wire:
     if len(column) and isinstance(column.iloc[0], tuple):
         flat = np.array([str(name) for names in column for name in names], object)
         return {"kind": "groups", "values": _vector(flat), "sizes": _vector(column.map(len))}
-    codes, distinct = pd.factorize(column)  # type: ignore[assignment]
+    codes, distinct = pd.factorize(column)
     return {"kind": "character", "data": _bytes(codes, "i4"), "text": _text(distinct)}
 
 

@@ -14,7 +14,10 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-Text, Whole, Number, File = str | None, int | None, float | None, Path | None
+Text = str | None
+Whole = int | None
+Number = float | None
+File = Path | None
 Texts = list[str] | None
 
 Expression = Annotated[Path, Argument(metavar="EXPR", help="The expression matrix.")]

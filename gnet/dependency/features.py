@@ -32,7 +32,7 @@ def _continuous(design: Design) -> Array:
 
 
 def stabilised(design: Design) -> Design:
-    """Take logs of abundances: values that reach down to zero, but never below, and seldom sit there.
+    """Take logs of abundances: values that reach down to zero, never below, and seldom sit there.
 
     Their noise grows with their level. Log expression and centred data are left alone.
     """

@@ -71,7 +71,7 @@ class Job:
             self.targets.tolist()
         )
         if design.source is None or densify:
-            data = DENSE_BYTES * len(design.names) * len(design.samples)
+            data: float = DENSE_BYTES * len(design.names) * len(design.samples)
         else:
             data = streamed_bytes(design.source) + 2 * 8 * len(design.names) ** 2
         models = min(effort.max_models, 1000) * (4 * effort.max_size + 8)

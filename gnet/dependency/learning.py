@@ -92,13 +92,16 @@ def dependency_network(
     )
     require_memory(working_bytes(table, how), memory, "This network", SMALLER)
     design = prepare(table, covariate_table(joined.sheets.get("covariates")), how)
-    roles = [_variables(design, lists.get(role), role) for role in ("regulators", "targets")]
+    roles = (
+        _variables(design, lists.get("regulators"), "regulators"),
+        _variables(design, lists.get("targets"), "targets"),
+    )
     if len(np.union1d(*roles)) < 2:
         raise InputError(f"A network needs at least two usable genes. {' '.join(design.notes)}")
     knocked, notes = samples_by_gene(knockouts, design)
     favoured, said = _prior_edges(prior_edges, design, roles[0])
     effort = network_effort(
-        settings, design.effective_samples, len(roles[0]) - np.isin(roles[1], roles[0]).all()
+        settings, design.effective_samples, len(roles[0]) - int(np.isin(roles[1], roles[0]).all())
     )
     kept = min(len(roles[0]), max(LEAST_KEPT, KEPT_PAIRS // len(roles[1])))
     job = Job(
@@ -149,7 +152,7 @@ def _prior_weights(weights: Any, design: Design, regulators: Array) -> Array | N
     if weights is None:
         return None
     series = checked_weights(weights, design.all_names, design.samples)[0]
-    return series.reindex(design.names[regulators], fill_value=1.0).to_numpy(float)
+    return np.asarray(series.reindex(design.names[regulators], fill_value=1.0), float)
 
 
 def _prior_edges(
@@ -195,5 +198,5 @@ def network_of_fit(fit: "Fit", genes: Any, **options: Any) -> DependencyNetwork:
     data = fitted_data(fit.average, genes)
     data[outcome.name] = outcome.labels()
     covariates = None if design.covariates is None else design.covariates.frame()
-    defaults = {"covariates": covariates, "transform": "none", "seed": design.seed}
+    defaults: dict[str, Any] = {"covariates": covariates, "transform": "none", "seed": design.seed}
     return dependency_network(data, **defaults | options)

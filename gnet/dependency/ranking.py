@@ -92,7 +92,7 @@ def _effects(
 ) -> tuple[dict[str, Array], float]:
     """The second pass of regressions, and how crowded they are, from 0 to 1."""
     first, everyone = network.regressions, np.arange(len(network.design.names))
-    hubs = np.ones(len(network.regulators))
+    hubs: Array = np.ones(len(network.regulators))
     if "hubs" in steps:
         hubs = 0.1 + np.bincount(first.regulator.ravel(), first.inclusion.ravel(), len(hubs))
         hubs /= hubs.mean()

@@ -92,7 +92,8 @@ class DependencyNetwork(Result):
 
     def execution(self, **changes: Any) -> Execution:
         given = {name: value for name, value in changes.items() if value is not None}
-        return replace(vars(self).get("_execution", Execution()), **given)
+        learned: Execution = vars(self).get("_execution", Execution())
+        return replace(learned, **given)
 
     @one_blas_thread()
     def ranking(

@@ -20,6 +20,7 @@ from gnet.selection.scorers import fixed_columns
 from pyx_core.gibbs import GibbsSampler
 from pyx_core.stop import Stop
 
+WRONG_LEVEL = 1e6  # counts as this far from a clamp
 POOL = 256  # coefficient draws for each model of a discrete variable
 LEAST_WEIGHT = 1e-4  # of a model that the sampler uses
 BOUND = 25.0  # standard deviations that no single value may pass
@@ -109,7 +110,7 @@ def _clamp(design: Design, variable: int, value: Any, rows: Array) -> Array:
             raise InputError(f"'{name}' cannot be {value!r}. Choose from {listing(levels, 12)}.")
         return np.tile(design.coding(variable)[matches[0]][:, None], len(rows))
     number = pd.to_numeric(value, errors="coerce") if isinstance(value, str) else value
-    if not isinstance(number, Real) or not np.isfinite(number):
+    if not isinstance(number, Real) or not np.isfinite(float(number)):
         raise InputError(f"'{name}' is a number, so it cannot be given as {value!r}.")
     values = np.full((1, len(rows)), float(number))
     values = design.transform.apply(values, design.names[[variable]], design.depth[rows], None)
@@ -125,10 +126,12 @@ def _starts(design: Design, clamps: dict[int, Any], count: int, seed: int) -> Ar
         measured = own.matrix * own.encoding.scale[:, None] + own.encoding.slopes @ design.basis.T
         gap = (measured - _clamp(design, variable, value, everyone)) / own.encoding.scale[:, None]
         distance += (
-            1e6 * (abs(gap) > 1e-6).any(axis=0) if variable in design.discrete else gap[0] ** 2
+            WRONG_LEVEL * (abs(gap) > 1e-6).any(axis=0)
+            if variable in design.discrete
+            else gap[0] ** 2
         )
-    near = distance <= np.quantile(distance, 0.2, method="higher")
-    near = np.flatnonzero(near & (distance < distance.min() + 5e5))
+    nearest_fifth = distance <= np.quantile(distance, 0.2, method="higher")
+    near = np.flatnonzero(nearest_fifth & (distance < distance.min() + WRONG_LEVEL / 2))
     rng = np.random.default_rng(seed)
     return np.concatenate([rng.permutation(near) for _ in range(-(-count // len(near)))])[:count]
 

@@ -37,9 +37,11 @@ def as_table(
     if not isinstance(data, pd.DataFrame):
         values = _from_matrix(data, role)
         if values.dtype.kind == "f":
-            return _checked(values, *map(pd.RangeIndex, values.shape), role)
+            return _checked(
+                values, pd.RangeIndex(values.shape[0]), pd.RangeIndex(values.shape[1]), role
+            )
         data = pd.DataFrame(values.T).infer_objects()
-    check_size(*data.shape, data.size, role)
+    check_size(len(data), len(data.columns), data.size, role)
     if relevant is not None and 0 < (wanted := data.columns.isin(relevant)).sum() < len(wanted):
         data = data.loc[:, wanted]
     values, levels = _from_frame(data, role, max_levels)

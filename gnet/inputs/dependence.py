@@ -1,14 +1,12 @@
 """Finds columns that are copies or exact sums of others."""
 
-from collections.abc import Iterable
-from typing import Any
-
 import numpy as np
 
 from gnet._types import Array
 from gnet.errors import counted, listing
 from gnet.inputs.design import Design
 
+COLLINEAR = "Some columns are collinear, exact sums of one another"
 EXACT = 1e-9  # the share of a variance that rounding can leave
 MAX_CHECKED_FOR_SUMS = 200  # wider data are checked by the methods, as they meet the sums
 
@@ -36,13 +34,6 @@ def find_copies(design: Design, projection: Array) -> tuple[Array, ...]:
     return tuple(groups)
 
 
-def sum_note(names: Iterable[Any]) -> str:
-    return (
-        f"Some columns are collinear, exact sums of one another ({listing(sorted(names, key=str))})."
-        " The data cannot tell which of them acts."
-    )
-
-
 def dependence_notes(design: Design) -> list[str]:
     notes = []
     if design.copies:
@@ -58,5 +49,6 @@ def dependence_notes(design: Design) -> list[str]:
         strengths, axes = np.linalg.eigh(columns @ columns.T / (design.effective_samples - 1))
         involved = (np.abs(axes[:, strengths < EXACT]) > 1e-4).any(axis=1)
         if involved.any():
-            notes.append(sum_note(design.names[distinct[involved]]))
+            names = listing(sorted(design.names[distinct[involved]], key=str))
+            notes.append(f"{COLLINEAR} ({names}). The data cannot tell which of them acts.")
     return notes

@@ -170,7 +170,7 @@ class Design:
         return np.asarray(values[:, None] - self.encoding.centre[variable])
 
     def adjusted(self, values: Array) -> tuple[Array, Array]:
-        """Split a response into its fit by the covariates, as intercept and slopes, and the rest."""
+        """A response's intercept and slopes on the covariates, and the rest of it."""
         slopes = values @ self.basis / len(values)
         return np.append(values.mean(), slopes), values - values.mean() - self.basis @ slopes
 

@@ -21,7 +21,7 @@ class Joined:
 
 
 def _is_unnamed(index: pd.Index) -> bool:
-    return index.dtype.kind == "i" and index.equals(pd.RangeIndex(len(index)))
+    return bool(index.dtype.kind == "i" and index.equals(pd.RangeIndex(len(index))))
 
 
 def _named_columns(names: list[Any], data: Any, table: Table, role: str) -> pd.DataFrame:

@@ -40,7 +40,7 @@ def _width(rows: list[list[str]]) -> tuple[int, float]:
 
 def _separator(lines: list[str]) -> str:
     """Tabs if they fit, and spaces if nothing else does. Between the others, numbers decide."""
-    fits = {}
+    fits: dict[str, tuple[float, int]] = {}
     for separator in SEPARATORS:
         if not any(separator in line for line in lines[len(lines) // 2 :]) or (
             fits and separator == SPACES

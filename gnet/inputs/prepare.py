@@ -169,7 +169,8 @@ def _most_variable(
     kept = table.names[order].isin([*table.levels, *table.clinical])
     ranked = np.flatnonzero(~kept)[np.argsort(-spread[~kept].astype(np.float32), kind="stable")]
     kept[ranked[: whole("top_variable", how.top_variable, 1)]] = True
-    return order[kept | table.names[order].isin(list(how.keep))]
+    kept |= table.names[order].isin(list(how.keep))
+    return np.asarray(order[kept])
 
 
 def _regress(centred: Array, basis: Array) -> tuple[Array, Array]:

@@ -68,6 +68,7 @@ class Table:
         """With the other table's variables as clinical ones. Both have the same samples."""
         if len(both := self.names.intersection(other.names)):
             raise InputError(f"{listing(both)} is in the matrix already. Rename one of the two.")
+        values: Any
         if self.is_sparse:
             from scipy import sparse
 

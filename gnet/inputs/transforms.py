@@ -57,7 +57,7 @@ class Transform:
         seed: int | None,
         samples: Array | None = None,
     ) -> Array:
-        """Transform dense rows. `seed` is for the fitted samples: all, or those with these numbers."""
+        """Transform dense rows. `seed` is for the fitted samples: all, or those numbered."""
         genes = self.genes.get_indexer(names)
         if not (chosen := genes >= 0).any():
             return values

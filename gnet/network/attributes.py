@@ -61,8 +61,9 @@ def plain_values(column: pd.Series) -> list[Any]:
     """Python values, with None where one is missing or infinite: no format holds those."""
     kind = type_of(column)
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-        values = column.to_numpy()
-        return list(np.where(np.isfinite(values), values.astype(object), None).tolist())
+        values = column.to_numpy().astype(object)
+        values[~np.isfinite(column.to_numpy())] = None
+        return list(values)
     convert: Any = {"boolean": bool, "long": int, "double": float, "string": str}[kind]
     gaps = column.isna() | column.isin([np.inf, -np.inf])
     return [None if gap else convert(value) for value, gap in zip(column, gaps, strict=True)]

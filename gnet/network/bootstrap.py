@@ -55,7 +55,7 @@ def _is_dependency(method: Any) -> bool:
 
 
 def tally(edges: pd.DataFrame, names: pd.Index, runs: int) -> tuple[Any, Any, dict[str, Any]]:
-    """Source, target and columns of the pairs in stacked networks. Majorities set sign and arrow."""
+    """The pairs in stacked networks, and their columns. Majorities set sign and arrow."""
     a, b = (names.get_indexer(edges[end]).astype(np.int64) for end in ("source", "target"))
     pairs, which, count = np.unique(
         np.minimum(a, b) * len(names) + np.maximum(a, b), return_inverse=True, return_counts=True

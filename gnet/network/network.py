@@ -74,7 +74,7 @@ class Network(Result):
 
     @classmethod
     def from_edges(cls, edges: pd.DataFrame, nodes: pd.DataFrame | None = None) -> "Network":
-        """From a table with source and target, such as a ranking, whose score becomes the weight."""
+        """From a table with source and target, such as a ranking; its score is the weight."""
         if not {"source", "target"} <= set(edges.columns):
             raise InputError("An edge table needs the columns 'source' and 'target'.")
         if "weight" not in edges:
@@ -124,7 +124,7 @@ class Network(Result):
         return self._part(self.edges[near[source] & near[target]], names)
 
     def annotate(self, table: Any = None, **columns: Any) -> "Network":
-        """With more node columns, matched by gene: a table, a `Fit` (its inclusion), or mappings."""
+        """With more node columns, by gene: a table, a `Fit` (its inclusion), or mappings."""
         if hasattr(table, "window_inclusion"):
             table = table.inclusion
         added = {} if table is None else dict(pd.DataFrame(table).items())
@@ -215,6 +215,7 @@ def why_empty(design: Design, needed_correlation: float | None = None, samples: 
         else f"An edge needs a correlation above {needed_correlation:.3f}"
     )
     return (
-        f"No edge passed. {bar} to stand out from noise, with {samples or design.effective_samples:,} "
-        f"samples and {pairs:,} pairs. More samples, or fewer genes, give more power."
+        f"No edge passed. {bar} to stand out from noise, with "
+        f"{samples or design.effective_samples:,} samples and {pairs:,} pairs. "
+        "More samples, or fewer genes, give more power."
     )

@@ -17,7 +17,7 @@ from gnet.page import page
 
 MAX_EDGES = 100_000
 STYLE = """
-html, body { height: 100%; margin: 0; font: 14px system-ui, sans-serif; color: #222; background: #fff }
+html, body { height: 100%; margin: 0; font: 14px system-ui, sans-serif; background: #fff }
 #view { height: 100% }
 #panel { position: absolute; top: 10px; left: 10px; max-width: 22em; padding: 10px;
   background: #fffe; border: 1px solid #ccc; border-radius: 6px; overflow-wrap: anywhere }
@@ -71,7 +71,8 @@ class Embedded:
 
     def _repr_html_(self) -> str:
         size = f"width:100%;height:{int(self.height)}px;border:1px solid #ccc"
-        return f'<iframe sandbox="allow-scripts" style="{size}" srcdoc="{escape(as_html(self.network))}"></iframe>'
+        document = escape(as_html(self.network))
+        return f'<iframe sandbox="allow-scripts" style="{size}" srcdoc="{document}"></iframe>'
 
     def __repr__(self) -> str:
         return "An interactive network. Outside a notebook, use net.write('net.html')."

@@ -64,7 +64,7 @@ def _cx2(source: Source) -> Network:
         for fragment in json.load(file)[1:]:
             for name, elements in fragment.items():
                 aspects.setdefault(name, []).extend(elements)
-    declared = [*aspects["attributeDeclarations"], {}][0]
+    declared: Any = [*aspects["attributeDeclarations"], {}][0]
 
     def values(aspect: str) -> Any:
         own = declared.get(aspect, {}).items()

@@ -18,8 +18,12 @@ from gnet.plot.common import COLOURS, GREY, axes, colour, label_points, named, t
 
 MOST_LABELS = 60
 MOST_ARROWS = 500
-SIGNS = {"Positive": (style.POSITIVE, "-"), "Negative": (style.NEGATIVE, "-")}
-VERDICTS = {"True": (style.POSITIVE, "-"), "False": (style.NEGATIVE, "--"), "Missed": (GREY, ":")}
+SIGNS: dict[str, Any] = {"Positive": (style.POSITIVE, "-"), "Negative": (style.NEGATIVE, "-")}
+VERDICTS: dict[str, Any] = {
+    "True": (style.POSITIVE, "-"),
+    "False": (style.NEGATIVE, "--"),
+    "Missed": (GREY, ":"),
+}
 
 
 def _labels(net: Network, labels: Any) -> Any:

@@ -20,7 +20,8 @@ def _figure(caption: str, draw: Callable[[Any], Any], height: float = 4.5) -> st
     draw(figure.add_subplot())
     figure.savefig(image, format="png", dpi=110)
     data = base64.b64encode(image.getvalue()).decode()
-    return f'<h5>{escape(caption)}</h5><img alt="{escape(caption)}" src="data:image/png;base64,{data}">'
+    title = escape(caption)
+    return f'<h5>{title}</h5><img alt="{title}" src="data:image/png;base64,{data}">'
 
 
 def _write(path: FilePath, title: str, parts: list[str], settings: dict[str, Any]) -> None:

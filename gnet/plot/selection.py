@@ -79,13 +79,13 @@ def convergence(fits: Any, *, ax: Any = None) -> Any:
 
 
 def predictions(predicted: Any, observed: Any, *, ax: Any = None) -> Any:
-    """Predictions from `predict`, with any intervals, or from `cross_validate`, against the truth."""
+    """Predictions from `predict` or `cross_validate`, with any intervals, against the truth."""
     ax, table = axes(ax), pd.DataFrame(predicted)
     if not isinstance(observed, pd.Series) or not table.index.isin(observed.index).all():
         observed = pd.Series(np.asarray(observed), table.index)
     observed = observed if observed.index.equals(table.index) else observed.loc[table.index]
     if isinstance(table.columns, pd.MultiIndex) or ("lower" not in table and table.shape[1] > 1):
-        return _own_class_chances(table["mean"] if "mean" in table else table, observed, ax)
+        return _own_class_chances(table.get("mean", table), observed, ax)
     mean = table.iloc[:, 0].to_numpy()
     spread = np.abs(table[["lower", "upper"]].to_numpy().T - mean) if "lower" in table else None
     marks = {"fmt": "o", "markersize": 4 if len(mean) < 300 else 1.5, "elinewidth": 0.7}

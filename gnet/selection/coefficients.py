@@ -21,7 +21,9 @@ def _terms(design: Design) -> tuple[list[Any], Array]:
     fixed = 1 + design.basis.shape[1]
     identity = np.eye(fixed + len(encoding.scale))
     per_unit = identity[fixed:] / encoding.scale[:, None]
-    intercept, names, rows = identity[0], [], []
+    intercept = identity[0]
+    names: list[Any] = []
+    rows: list[Array] = []
 
     def add(name: Any, levels: tuple[Any, ...], effects: Array) -> Array:
         names.extend(f"{name}[{level}]" for level in levels[1:])

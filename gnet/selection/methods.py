@@ -84,7 +84,7 @@ def sss(X: Any, y: Any, evaluations: int | None = None, **options: Any) -> Fit:
 
 
 def mc3(X: Any, y: Any, evaluations: int | None = None, **options: Any) -> Fit:
-    """Markov chain Monte Carlo model composition, for `evaluations` steps. Options as for `bmss`."""
+    """MCMC model composition, for `evaluations` steps. Options as for `bmss`."""
     return _select(X, y, method="mc3", evaluations=evaluations, **options)
 
 

@@ -66,8 +66,8 @@ def _discrete(table: Table, variables: Array, tail: float) -> MitData:
     )
     if len(bad := table.names[variables][fractional | (data.levels > MAX_BINS)]):
         raise InputError(
-            f"The MIT score needs discrete data of at most {MAX_BINS} levels, and {listing(bad, 3)} "
-            "is not. Use gnet.discretize first."
+            f"The MIT score needs discrete data of at most {MAX_BINS} levels, and "
+            f"{listing(bad, 3)} is not. Use gnet.discretize first."
         )
     if gaps := int(np.isnan(values).sum()):
         announce([f"Filled {counted(gaps, 'missing value')} with the column's commonest level."])

@@ -63,7 +63,7 @@ class MitOrienter:
         return max((climb for part in found for climb in part), key=lambda climb: climb[0])[1]
 
     def weigh(self, skeleton: Skeleton, graph: Adjacency) -> None:
-        """For each neighbour Z of each X: the paths X - Z - W that Z blocks, less those it opens."""
+        """For X and its neighbour Z: the paths X - Z - W that Z blocks, less those it opens."""
         rank, other = self.ranks(skeleton, graph), np.asarray(graph.neighbours)
         degree = np.diff(graph.starts)
         node = np.repeat(np.arange(len(degree)), degree)

@@ -8,6 +8,7 @@ import numpy as np
 from gnet import products
 from gnet._types import Array
 from gnet.errors import InputError
+from gnet.inputs.dependence import COLLINEAR
 from gnet.inputs.design import Design
 from gnet.outliers import sound_edges
 from gnet.running.batches import Execution, ranges, run_batches, span
@@ -208,8 +209,9 @@ class _Order:
         separated, notes = skeleton.separated, skeleton.notes
         if len(self.separators):
             separated += ((skeleton.pairs(search.nodes)[removed], self.separators[removed]),)
-        if undefined and not search.design.copies and COLLINEAR not in notes:
-            notes += (COLLINEAR,)
+        said = " ".join(search.design.notes + notes)
+        if undefined and not search.design.copies and COLLINEAR not in said:
+            notes += (f"{COLLINEAR}. A test given such a set says nothing, and removes no edge.",)
         orders = (*skeleton.orders, (self.order, int((~removed).sum()), float(tests)))
         return replace(
             skeleton, weakest=self.weakest, orders=orders, separated=separated, notes=notes
@@ -217,7 +219,7 @@ class _Order:
 
     def _too_costly(self, tests: float) -> Skeleton:
         cause = (
-            f"Order {self.order} could need {tests:.1e} tests, past the limit of {self.budget:.0e}: "
+            f"Order {self.order} could need {tests:.1e} tests, over the limit {self.budget:.0e}: "
             f"{len(self.skeleton.low):,} edges are left, and up to {self.graph.largest_degree:,} "
             "at one gene."
         )
@@ -226,9 +228,3 @@ class _Order:
             raise InputError(f"{cause} Use max_order={self.order - 1}, {remedy}.")
         note = f"The search stopped after order {self.order - 1}. {cause} To go on, use {remedy}."
         return replace(self.skeleton, notes=(*self.skeleton.notes, note))
-
-
-COLLINEAR = (
-    "Some columns are collinear, exact sums of one another. A test given such a set says nothing, "
-    "so it removes no edge."
-)

@@ -59,7 +59,8 @@ def test_order_names_and_threads_change_nothing(rng, counts):
 
 
 def test_the_hash_seed_changes_nothing():
-    code = "import gnet; X = gnet.simulate(40).X; X['k'] = list('abcd') * 25; print(gnet.dependency_network(X, set(X)).ranking().to_csv())"
+    code = "import gnet; X = gnet.simulate(40).X; X['k'] = list('abcd') * 25\n"
+    code += "print(gnet.dependency_network(X, set(X)).ranking().to_csv())"
     assert output_of(code, PYTHONHASHSEED="1") == output_of(code, PYTHONHASHSEED="2")
 
 

@@ -11,7 +11,8 @@ import gnet
 HOSTILE = (
     "</script><script>document.title = 'ran'</script><img src=x onerror=\"document.title='ran'\">"
 )
-FLAGS = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+FLAGS = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+FLAGS += " disable-component-update disable-sync"
 EDGES = pd.DataFrame(
     {
         "source": [HOSTILE, "TP53"],

@@ -65,7 +65,8 @@ def test_select_and_predict_equal_python(run, tmp_path):
 
 def test_select_takes_a_subset_and_survival(run):
     out = run(
-        "select x.tsv.gz --samples sheet.csv --response months --event died --subset batch=B1 --method sss --evaluations 5000"
+        "select x.tsv.gz --samples sheet.csv --response months --event died --subset batch=B1 "
+        "--method sss --evaluations 5000"
     )
     assert all(text in out for text in ("cox", "40 samples", "G4", "SSS"))
 
@@ -124,10 +125,8 @@ def test_network_sample_and_evaluate(run, tmp_path):
     scores = dict(line.split("\t") for line in run("evaluate ranked.tsv truth.tsv").splitlines())
     expected = gnet.evaluate(gnet.load("net.gnet").ranking(), DATA.truth)["AUPR"]
     assert float(scores["AUPR"]) == pytest.approx(expected, abs=1e-5)
-    run(
-        "network x.tsv.gz --samples sheet.csv --method association --outcome state --out hubs.graphml"
-    )
-    assert gnet.read_network("hubs.graphml").nodes.inclusion["G1"] > 0.9
+    run("network x.tsv.gz --samples sheet.csv --method association --outcome state --out h.graphml")
+    assert gnet.read_network("h.graphml").nodes.inclusion["G1"] > 0.9
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,8 @@ def test_tables_keep_their_types_and_gaps():
     )
     expected = """data.frame(
         n = c(1L, NA), big = c(2^40, 1), x = c(0.5, NA), ok = c(TRUE, NA), `my gene` = c("NA", NA),
-        f = ordered(c("b", NA), c("b", "a")), row.names = c("\\u03b2", "stop('ran')"), check.names = FALSE
+        f = ordered(c("b", NA), c("b", "a")),
+        row.names = c("\\u03b2", "stop('ran')"), check.names = FALSE
     )"""
     converted = r_bridge.to_r(table)
     assert holds(f"identical(x, {expected})", converted)

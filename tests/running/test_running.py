@@ -45,7 +45,8 @@ def test_long_work_shows_progress_and_stops_within_a_second(call):
 def test_a_killed_run_resumes_to_the_same_result(tmp_path, monkeypatch):
     path = tmp_path / "checkpoint"
     process = python(
-        "import gnet, sys; gnet.dependency_network(gnet.simulate(300, 60).X, sweeps=800, threads=1, checkpoint=sys.argv[1])",
+        "import gnet, sys; X = gnet.simulate(300, 60).X\n"
+        "gnet.dependency_network(X, sweeps=800, threads=1, checkpoint=sys.argv[1])",
         path,
     )
     while process.poll() is None and not (path.exists() and path.stat().st_size > 100_000):
@@ -94,7 +95,8 @@ def test_a_checkpoint_survives_truncation_and_refuses_other_runs(tmp_path, run):
 
 def test_a_full_disk_loses_no_result(tmp_path):
     code = (
-        "import gnet, resource, sys, warnings; X = gnet.simulate(300, 60).X; gnet.dependency_network\n"
+        "import gnet, resource, sys, warnings; X = gnet.simulate(300, 60).X\n"
+        "gnet.dependency_network  # imported before the limit\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))\n"
         "with warnings.catch_warnings(record=True) as caught:\n"
         "    edges = gnet.dependency_network(X, checkpoint=sys.argv[1]).network().edges\n"

@@ -1,0 +1,51 @@
+import re
+import runpy
+
+import pytest
+from documents import ROOT, run_examples, run_notebook
+from ndex2.cx2 import RawCX2NetworkFactory
+
+import gnet
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WITH_EXAMPLES = [
+    page for page in PAGES if "```python" in page.read_text("utf-8") and page.stem != "r"
+]
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_examples_run(page, tmp_path):
+    assert run_examples(page, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("notebooks/[123]*.ipynb")), ids=lambda path: path.name
+)
+def test_notebooks_run(path, tmp_path):
+    assert run_notebook(path, tmp_path)
+
+
+def test_the_api_page_is_current_and_complete():
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    assert page == runpy.run_path(str(ROOT / "scripts" / "api_docs.py"))["render"]()
+    assert all(f"`gnet.{name}" in page for name in gnet.__all__)
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text("utf-8")):
+            assert (page.parent / link).exists(), (page, link)
+
+
+def test_the_demo_writes_a_network_that_ndex_reads(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(ROOT / "examples" / "demo.py"))
+    network = RawCX2NetworkFactory().get_cx2network("demo-output/golub.cx2")
+    assert len(network.get_nodes()) == 3051
+    assert f"{len(network.get_edges()):,} edges" in capsys.readouterr().out
+
+
+def test_the_papers_example_runs(reference, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["", str(reference / "lymph_node" / "data.tsv")])
+    runpy.run_path(str(ROOT / "examples" / "lymph_node.py"))
+    assert "of 1770 pairs" in capsys.readouterr().out
