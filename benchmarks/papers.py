@@ -69,7 +69,9 @@ def searches() -> Iterator[Row]:
 
 
 def full_run() -> Iterator[Row]:
-    X, y, _ = selection_problem(0, True, 148, 4514)
+    """On a diffuse signal, which keeps the list long as the paper's data did."""
+    X, _, _ = selection_problem(0, True, 148, 4514)
+    y = X[:, ::100].sum(axis=1) > 0
     options = PAPER_SETTINGS | {"stage1": 100_000, "stage2": 100, "threads": 1}
     took = seconds(lambda: gnet.bmss(X, y, **options))
     yield {

@@ -118,7 +118,11 @@ def skeletons() -> Iterator[Row]:
     import pyagrum
     import pybnesian
 
-    X = gnet.simulate(1000, 200, regulators=1, arcs_per_gene=1, seed=13).X
+    rng = np.random.default_rng(13)
+    values = rng.normal(size=(200, 1000))
+    for gene in range(1, 1000):  # a sparse network without hubs, the peer's best case
+        values[:, gene] += rng.uniform(0.4, 0.9) * values[:, rng.integers(gene)]
+    X = pd.DataFrame(values).add_prefix("g")
     theirs = seconds(lambda: pybnesian.PC().estimate(pybnesian.LinearCorrelation(X), alpha=0.01))
     yield ratio(
         "`pc`, simulated, 200 × 1,000",

@@ -12,7 +12,7 @@ from gnet.inputs.design import Design
 from gnet.inputs.profile import BLOCK_VALUES, variable_blocks
 
 SHUFFLED_GENES, SHUFFLED_PAIRS = 700, 100_000
-NOTABLE, DOMINANT = 0.1, 0.5  # shares of the edges that chance would give
+NOTABLE, DOMINANT = 0.1, 0.5  # shares of the correlated pairs that chance would give
 SLACK = 1.3  # how far a normal pair's products may scatter beyond their expectation
 
 
@@ -23,17 +23,20 @@ def bonferroni_cut(samples: int, order: int, pairs: int, alpha: float = 0.05) ->
     return float(betainccinv(0.5, (samples - 2 - order) / 2, alpha / max(pairs, 1)))
 
 
-def _chance_edges(design: Design, pairs: int, cut: float) -> float:
+def _correlated_pairs(design: Design, pairs: int, cut: float) -> tuple[float, float]:
+    """How many pairs pass the cut, and how many would if shuffled; from a sample of the genes."""
     rng, count = np.random.default_rng(design.seed), len(design.names)
     genes = min(count, SHUFFLED_GENES, max(2, BLOCK_VALUES // len(design.samples)))
     rows = design.rows(np.sort(rng.choice(count, genes, replace=False))).astype(np.float32)
-    repeats, passed = min(10, -(-2 * SHUFFLED_PAIRS // genes**2)), 0
-    for _ in range(repeats):
-        shuffled = rng.permuted(rows, axis=1)
-        products = np.abs(shuffled @ shuffled.T)
+
+    def passing(rows: Array) -> float:
+        products = np.abs(rows @ rows.T)
         np.fill_diagonal(products, 0)
-        passed += int(np.count_nonzero(products > np.sqrt(cut) * (design.effective_samples - 1)))
-    return passed / repeats / (genes * (genes - 1)) * pairs
+        passed = np.count_nonzero(products > np.sqrt(cut) * (design.effective_samples - 1))
+        return float(passed / (genes * (genes - 1)) * pairs)
+
+    repeats = min(10, -(-2 * SHUFFLED_PAIRS // genes**2))
+    return passing(rows), sum(passing(rng.permuted(rows, axis=1)) for _ in range(repeats)) / repeats
 
 
 def _rests_on_few_samples(design: Design, a: Array, b: Array, cut: float) -> Array:
@@ -49,7 +52,7 @@ def _rests_on_few_samples(design: Design, a: Array, b: Array, cut: float) -> Arr
         products = rows[a[block]] * rows[b[block]]
         square = (products.sum(axis=1) / (n - 1)) ** 2
         inflation = (products**2).sum(axis=1) / (n * (1 + 2 * square)) / SLACK
-        fragile[block] = (square < cut * inflation) & (inflation > 1)
+        fragile[block] = square < cut * np.maximum(inflation, 1)
     return fragile
 
 
@@ -59,12 +62,12 @@ def sound_edges(design: Design, a: Array, b: Array, pairs: int) -> tuple[Array, 
     if not len(a):
         return kept, ()
     cut = bonferroni_cut(design.effective_samples, 0, pairs)
-    chance = _chance_edges(design, pairs, cut)
-    cause = f"The data are far from normal: shuffled, they give some {chance:,.0f} edges."
-    if chance < max(NOTABLE * len(a), 0.3):
+    correlated, chance = _correlated_pairs(design, pairs, cut)
+    cause = f"The data are far from normal: shuffled, some {chance:,.0f} pairs correlate."
+    if chance < max(NOTABLE * correlated, 0.3):
         return kept, ()
-    if chance < DOMINANT * len(a):
+    if chance < DOMINANT * correlated:
         return kept, (f"{cause} transform='normal_scores' would remove those.",) * (chance > 2)
     kept = ~_rests_on_few_samples(design, a, b, cut)
-    note = f"{cause} Left out {counted((~kept).sum(), 'edge')} that a few extreme samples explain."
+    note = f"{cause} Left out {counted((~kept).sum(), 'edge')} that this could explain."
     return kept, (note,) * (not kept.all())

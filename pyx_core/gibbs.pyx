@@ -9,7 +9,7 @@ import numpy as np
 from libc.math cimport INFINITY, exp, fabs, sqrt
 from libc.stdint cimport uint64_t
 
-from pyx_core.rng cimport Rng, below, gamma, normal, stream, uniform
+from pyx_core.rng cimport Rng, below, stream, student, uniform
 from pyx_core.stop cimport Stop
 
 cdef enum:
@@ -45,7 +45,7 @@ cdef const int* integers(list keep, values) except NULL:
 
 cdef inline double draw_number(const Conditional* c, int model, const double* state,
                                Rng* rng) noexcept nogil:
-    """Given the variance, the coefficients and the noise add up to one normal deviate."""
+    """Drawing the variance, the coefficients and the noise comes to one t deviate."""
     cdef const int* columns = c.columns + model * c.width
     cdef const double* root = c.root + model * c.width * c.width
     cdef double centre = 0, spread = 1, total
@@ -58,7 +58,8 @@ cdef inline double draw_number(const Conditional* c, int model, const double* st
         for b in range(a + 1):
             total += root[a * c.width + b] * state[columns[b]]
         spread += total * total
-    return centre + normal(rng) * sqrt(spread * c.scale[model] / gamma(rng, c.shape[model]))
+    return centre + student(rng, 2 * c.shape[model]) * sqrt(spread * c.scale[model]
+                                                            / c.shape[model])
 
 
 cdef inline int draw_level(const Conditional* c, int model, const double* state,

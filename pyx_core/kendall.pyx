@@ -7,9 +7,12 @@ import numpy as np
 
 from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
+from libc.string cimport memcpy, memset
 
 from pyx_core.simd cimport loops
 from pyx_core.stop cimport Stop
+
+from pyx_core.simd import padded, zeros
 
 PACKED_UP_TO = 2000  # samples
 
@@ -62,53 +65,65 @@ def mid_ranks(const int[:, ::1] ranks):
 cdef class Signs:
     """A block of variables, ready for comparison."""
     cdef const int[:, ::1] ranks
-    cdef uint64_t[:, :, ::1] bits  # variables x (greater, untied) x words
-    cdef double[::1] untied_pairs
-    cdef bint packed
+    cdef uint64_t[:, :, ::1] bits  # (greater, untied) x variables x words
+    cdef double[::1] scale  # one over the root of the number of untied pairs
+    cdef int limit  # above every rank
+    cdef bint packed, tied
 
-    def __init__(self, const int[:, ::1] ranks):
-        """Ranks count from 0, and may have gaps."""
+    def __init__(self, const int[:, ::1] ranks, bint alone=False):
+        """Ranks count from 0, and may have gaps. `alone` means that it meets no other block."""
         cdef Py_ssize_t i, j, n = ranks.shape[1], count = ranks.shape[0]
-        cdef int[::1] ring = np.zeros(2 * n + 128, np.intc)
-        cdef int[::1] seen = np.zeros(np.max(ranks) + 1, np.intc)
-        self.ranks, self.packed = ranks, n <= PACKED_UP_TO
-        self.untied_pairs = np.full(count, n * (n - 1) / 2.0)
-        self.bits = np.zeros((count, 2, (n // 2) * ((n + 63) // 64) * self.packed + 1), np.uint64)
+        cdef long long ties
+        cdef int highest = 0
+        for j in range(count):
+            for i in range(n):
+                highest = max(highest, ranks[j, i])
+        self.limit = highest + 1
+        cdef int[::1] work = np.empty(2 * n + 16 + self.limit, np.intc)
+        self.ranks, self.packed, self.scale = ranks, n <= PACKED_UP_TO, np.empty(count)
+        words = (n // 2 + 31) // 32 * padded(n, 16) // 2 if self.packed else 1
+        self.bits = zeros((2, count, words), np.uint64)
         with nogil:
             for j in range(count):
-                seen[:] = 0
+                memset(&work[2 * n], 0, self.limit * sizeof(int))
+                ties = 0
                 for i in range(n):
-                    ring[i] = ring[i + n] = ranks[j, i]
-                    self.untied_pairs[j] -= seen[ranks[j, i]]
-                    seen[ranks[j, i]] += 1
-                if self.packed:
-                    loops.pack_signs(&ring[0], n, &self.bits[j, 0, 0], &self.bits[j, 1, 0])
+                    ties += work[2 * n + ranks[j, i]]
+                    work[2 * n + ranks[j, i]] += 1
+                self.tied |= ties > 0
+                ties = n * (n - 1) // 2 - ties
+                self.scale[j] = 1 / sqrt(ties) if ties else 0
+            for j in range(count if self.packed else 0):
+                memcpy(&work[0], &ranks[j, 0], n * sizeof(int))
+                memcpy(&work[n], &ranks[j, 0], n * sizeof(int))
+                loops.pack_signs(&work[0], n, <unsigned int*>&self.bits[0, j, 0],
+                                 <unsigned int*>&self.bits[1, j, 0]
+                                 if self.tied or not alone else NULL)
 
     def tau(self, Signs other, Stop stop):
         """Own variables x the other's. Against itself, only the part above the diagonal."""
         cdef Py_ssize_t a, b, n = self.ranks.shape[1]
         cdef double[:, ::1] out = np.zeros((self.ranks.shape[0], other.ranks.shape[0]))
-        cdef int[:, ::1] work = np.zeros((2, np.max(other.ranks) + 2), np.intc)
-        cdef const Py_ssize_t[:, :] order = np.argsort(
-            np.asarray(self.ranks)[:0 if self.packed else None], axis=1)
+        cdef int[:, ::1] work
+        cdef const Py_ssize_t[:, :] order
         cdef double excess, pairs = n * (n - 1) / 2.0
         cdef int words = self.bits.shape[2]
+        if not self.packed:
+            work, order = np.empty((2, other.limit + 1), np.intc), np.argsort(self.ranks, axis=1)
         with nogil:
             for a in range(out.shape[0]):
-                for b in range(a + 1 if other is self else 0, out.shape[1]):
-                    if stop.raised or not self.untied_pairs[a] * other.untied_pairs[b]:
-                        continue
+                for b in range(a + 1 if other is self else 0, 0 if stop.raised else out.shape[1]):
                     if not self.packed:
                         excess = count_in_order(&self.ranks[a, 0], &other.ranks[b, 0],
                                                 &order[a, 0], n, work)
-                    elif self.untied_pairs[a] == other.untied_pairs[b] == pairs:
-                        excess = pairs - 2 * loops.differing_bits(&self.bits[a, 0, 0],
-                                                                  &other.bits[b, 0, 0], words)
-                    else:
-                        excess = loops.concordance(&self.bits[a, 0, 0], &self.bits[a, 1, 0],
-                                                   &other.bits[b, 0, 0], &other.bits[b, 1, 0],
+                    elif self.tied or other.tied:
+                        excess = loops.concordance(&self.bits[0, a, 0], &self.bits[1, a, 0],
+                                                   &other.bits[0, b, 0], &other.bits[1, b, 0],
                                                    words)
-                    out[a, b] = excess / sqrt(self.untied_pairs[a] * other.untied_pairs[b])
+                    else:
+                        excess = pairs - 2 * loops.differing_bits(&self.bits[0, a, 0],
+                                                                  &other.bits[0, b, 0], words)
+                    out[a, b] = max(-1.0, min(1.0, excess * self.scale[a] * other.scale[b]))
         return np.asarray(out)
 
 

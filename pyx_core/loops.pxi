@@ -290,27 +290,23 @@ cdef void partial_correlations(Column xz, Column yz, Column zz, int m, double xx
         out[j] = value if least > 0 else 2.0
 
 
-cdef void pack_signs(const int* ranks, int n, uint64_t* greater,
-                     uint64_t* untied) noexcept nogil:
-    """One bit for each pair of samples. `ranks` runs round twice, plus 64 spare places.
+cdef void pack_signs(const int* ranks, int n, OwnBits greater, OwnBits untied) noexcept nogil:
+    """One bit for each pair of samples, shifted into zeroed words. `ranks` runs round twice.
 
-    Pair (i, i + lag) covers every pair once for lags up to n / 2.
+    Pair (i, i + lag) covers every pair once for lags up to n / 2. A word takes 32 lags of one i.
     """
-    cdef Py_ssize_t lag, start, i, count, word = 0
-    cdef uint64_t higher, unequal, valid
+    cdef int lag, i, count, width = (n + 15) // 16 * 16
+    cdef const int* later
+    cdef unsigned int* bits
     for lag in range(1, n // 2 + 1):
-        count = lag if 2 * lag == n else n
-        start = 0
-        while start < count:
-            higher = unequal = 0
-            for i in range(64):
-                higher |= <uint64_t>(ranks[start + i] > ranks[start + i + lag]) << i
-                unequal |= <uint64_t>(ranks[start + i] != ranks[start + i + lag]) << i
-            valid = ~(<uint64_t>0) >> max(0, start + 64 - count)
-            greater[word] = higher & valid
-            untied[word] = unequal & valid
-            word += 1
-            start += 64
+        count, later = lag if 2 * lag == n else n, ranks + lag
+        bits = greater + (lag - 1) // 32 * width
+        for i in range(width):
+            bits[i] = 2 * bits[i] + ((ranks[i] > later[i]) & (i < count))
+        if untied != NULL:
+            bits = untied + (lag - 1) // 32 * width
+            for i in range(width):
+                bits[i] = 2 * bits[i] + ((ranks[i] != later[i]) & (i < count))
 
 
 cdef long long differing_bits(const uint64_t* a, const uint64_t* b, int words) noexcept nogil:

@@ -78,13 +78,13 @@ cdef class Mit:
         return 2 * total - self.alone[child]
 
     cdef double penalty(self, int child, const int* parents, int count) noexcept nogil:
-        cdef int a, levels
+        cdef int a, levels, _parent
         cdef double freedom, root, total = 0, z = self.normal_quantile
         cdef double cells = self.levels[child] - 1
         for a in range(count):
             self.by_level[self.levels[parents[a]]] += 1
         for levels in range(self.most_levels, 0, -1):
-            for a in range(self.by_level[levels]):
+            for _parent in range(self.by_level[levels]):
                 freedom = min(cells * (levels - 1), MOST_FREEDOM)
                 cells = min(cells * levels, MOST_FREEDOM)
                 if freedom < self.quantiles.shape[0]:

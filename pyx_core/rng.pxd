@@ -1,5 +1,5 @@
 # SplitMix64. A kernel owns its state, so threads share nothing.
-from libc.math cimport log, sqrt
+from libc.math cimport exp, log, sqrt
 from libc.stdint cimport uint64_t
 
 ctypedef uint64_t Rng
@@ -33,14 +33,25 @@ cdef inline void shuffle(Rng* rng, int* items, int count) noexcept nogil:
         items[i], items[j] = items[j], items[i]
 
 
+cdef inline double in_disc(Rng* rng, double* x) noexcept nogil:
+    """A point of the unit disc: sets its x, and returns its squared radius."""
+    cdef double y, radius = 1
+    while radius >= 1:
+        x[0], y = 2 * uniform(rng) - 1, 2 * uniform(rng) - 1
+        radius = x[0] * x[0] + y * y
+    return radius
+
+
 cdef inline double normal(Rng* rng) noexcept nogil:
     """Marsaglia's polar method."""
-    cdef double u, v, radius = 1
-    while radius >= 1:
-        u = 2 * uniform(rng) - 1
-        v = 2 * uniform(rng) - 1
-        radius = u * u + v * v
-    return u * sqrt(-2 * log(radius) / radius)
+    cdef double x, radius = in_disc(rng, &x)
+    return x * sqrt(-2 * log(radius) / radius)
+
+
+cdef inline double student(Rng* rng, double freedom) noexcept nogil:
+    """Bailey's polar method."""
+    cdef double x, radius = in_disc(rng, &x)
+    return x * sqrt(freedom * (exp(-2 / freedom * log(radius)) - 1) / radius)
 
 
 cdef inline double gamma(Rng* rng, double shape) noexcept nogil:

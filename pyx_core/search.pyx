@@ -12,13 +12,13 @@ from pyx_core.simd cimport loops
 
 cdef enum:
     FORWARD_PATIENCE = 4  # steps without a better model
-    LARGEST_START = 10
 
 
 cdef void random_model(Explorer explorer, Model* model) noexcept nogil:
-    cdef int _member
+    """Small under the sparse prior, which would only delete the members of a large one."""
+    cdef int _member, largest = 2 if explorer.size_prior[explorer.max_size > 0] < 0 else 10
     make_empty(model)
-    for _member in range(below(&explorer.rng, min(explorer.max_size, LARGEST_START) + 1)):
+    for _member in range(below(&explorer.rng, min(explorer.max_size, largest) + 1)):
         add(model, explorer.random_outsider(model))
 
 

@@ -38,8 +38,8 @@ cdef struct Loops:
                        float* total, float* signed_total) noexcept nogil
     void (*partial_correlations)(Column xz, Column yz, Column zz, int m, double xx, double yy,
                                  double xy, double* out) noexcept nogil
-    void (*pack_signs)(const int* ranks, int n, uint64_t* greater,
-                       uint64_t* untied) noexcept nogil
+    void (*pack_signs)(const int* ranks, int n, unsigned int* greater,
+                       unsigned int* untied) noexcept nogil
     long long (*differing_bits)(const uint64_t* a, const uint64_t* b, int words) noexcept nogil
     long long (*concordance)(const uint64_t* a, const uint64_t* a_untied, const uint64_t* b,
                              const uint64_t* b_untied, int words) noexcept nogil

@@ -13,7 +13,7 @@ cdef extern from *:
     #endif
     #define RUNS_AVX2 (HAS("avx2") && HAS("fma") && HAS("bmi2") && HAS("popcnt"))
     #define RUNS_AVX512 (RUNS_AVX2 && HAS("avx512f") && HAS("avx512vl") \\
-                         && HAS("avx512dq") && HAS("avx512bw"))
+                         && HAS("avx512dq") && HAS("avx512bw") && HAS("avx512vpopcntdq"))
     """
     bint RUNS_AVX2, RUNS_AVX512
 

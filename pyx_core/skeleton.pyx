@@ -34,7 +34,7 @@ cdef class Adjacency:
                  const double[::1] correlation):
         degrees = np.bincount(low, minlength=nodes) + np.bincount(high, minlength=nodes)
         self.starts = np.append(0, np.cumsum(degrees))
-        cdef Py_ssize_t[::1] order = np.argsort(-np.abs(correlation, dtype=np.float32), kind="stable")
+        cdef Py_ssize_t[::1] order = np.argsort(-np.abs(correlation, dtype="f4"), kind="stable")
         cdef Py_ssize_t[::1] cursor = np.array(self.starts)
         cdef int[:, ::1] lists = np.empty((2, 2 * low.shape[0]), np.intc)
         cdef double[::1] along = np.empty(2 * low.shape[0])

@@ -25,6 +25,7 @@ cdef extern from *:
     ctypedef float vfloat
     ctypedef double* OwnDoubles "double *__restrict"
     ctypedef float* OwnFloats "float *__restrict"
+    ctypedef unsigned int* OwnBits "unsigned int *__restrict"
     enum:
         DOUBLES, FLOATS
     vdouble NO_DOUBLES

@@ -65,7 +65,7 @@ class _Statistic:
             aligned[:, group] = (
                 measures.unit_rows(own) * np.sqrt(group.sum())
                 if method == "pearson"
-                else (kendall.ranks(own)[1] - 0.5) / group.sum()
+                else (kendall.ranks(own)[1] - 0.5) / group.sum() + 1e-12 * group[0]  # no false ties
             )
         return cls(method, measures.scores(aligned, method), None, y)
 
@@ -75,7 +75,7 @@ class _Statistic:
         a, b = (self.values[span(block)] for block in blocks)
         return [
             measures.associations(
-                a[:, group], None if blocks[0] == blocks[1] else b[:, group], self.method, stop
+                a.compress(group, 1), None if blocks[0] == blocks[1] else b.compress(group, 1), self.method, stop
             )
             for group in (~high, high)
         ]
@@ -90,7 +90,8 @@ class _Statistic:
         low, high = self.by_group(blocks, y, stop)
         sizes = np.array([len(y) - y.sum(), y.sum()])
         limit = 1 - 1 / sizes.min() ** 2  # a perfect association in a small group is no infinity
-        change = np.arctanh(limit * high) - np.arctanh(limit * low)
+        wide, narrow = 1 - limit**2 * high * low, limit * (high - low)
+        change = np.log((wide + narrow) / (wide - narrow)) / 2  # the difference of Fisher's z
         variance = 0.437 if self.method == "kendall" else 1.0  # Fieller, Hartley and Pearson 1957
         return high - low, abs(change) / np.sqrt(variance * (1 / (sizes - 3)).sum())
 

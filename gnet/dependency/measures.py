@@ -28,7 +28,7 @@ def associations(a: Array, b: Array | None, method: str, stop: Stop) -> Array:
     """Rows of a x rows of b. Without b, a with itself, valid above the diagonal only."""
     sides: list[Any] = [a] if b is None else [a, b]
     if method == "kendall":
-        sides = [kendall.Signs(np.ascontiguousarray(side)) for side in sides]
+        sides = [kendall.Signs(np.ascontiguousarray(side), b is None) for side in sides]
         return np.asarray(sides[0].tau(sides[-1], stop))
     if method == "spearman":
         sides = [kendall.mid_ranks(np.ascontiguousarray(side)) for side in sides]

@@ -143,7 +143,7 @@ def scores(
     opposite = _reverse(strength, source, target, count)
     two_way = np.isin(target, network.regulators) & np.isin(source, network.targets)
     pair = strength + np.where(two_way, np.nan_to_num(opposite), strength)
-    score = pair * np.maximum(np.abs(correlation), strength) ** crowding
+    score = pair.copy()
     if "direction" in steps:
         reach = np.bincount(source, strength, count) + 1e-30
         rivals = np.bincount(target, np.sqrt(pair), count) + 1e-30

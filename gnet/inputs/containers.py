@@ -134,7 +134,10 @@ def _checked(
 ) -> Table:
     dense = isinstance(values, np.ndarray)
     stored = values if dense else values.data
-    if stored.size and max(np.fmax.reduce(stored, None), -np.fmin.reduce(stored, None)) > 1e100:
+    flat = stored.ravel("K") if stored.flags.forc else np.array([np.nan])
+    with np.errstate(all="ignore"):
+        plainly_finite = flat @ flat < 1e200  # far quicker than the extremes
+    if not plainly_finite and stored.size and max(np.fmax.reduce(stored, None), -np.fmin.reduce(stored, None)) > 1e100:
         variable, sample = (place[0] for place in (abs(values) > 1e100).nonzero())
         raise InputError(
             f"{role} has an infinite or absurdly large value ({values[variable, sample]}) in "

@@ -11,10 +11,13 @@ EXACT = 1e-9  # the share of a variance that rounding can leave
 MAX_CHECKED_FOR_SUMS = 200  # wider data are checked by the methods, as they meet the sums
 
 
-def find_copies(design: Design, projection: Array) -> tuple[Array, ...]:
-    """Copies have the same projection up to its sign, so only near ties need comparing."""
+def find_copies(design: Design, projection: Array, skew: Array) -> tuple[Array, ...]:
+    """Copies have the same projection and skew up to sign, so only near ties need comparing."""
     order = np.argsort(np.abs(projection))
     close = np.diff(np.abs(projection[order])) < 1e-7
+    close &= np.abs(np.diff(np.abs(skew[order]))) < 1e-4
+    if not close.any():
+        return ()
     suspect = np.append(close, False) | np.insert(close, 0, False)
     runs = np.insert(np.cumsum(~close), 0, 0)[suspect]
     suspects = order[suspect]

@@ -117,7 +117,9 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
         if not frame.shape[1]:
             continue
         rows = _rows_of(frame, labelled, table, role)
-        gaps = (rows >= 0) & frame.isna().any(axis=1).to_numpy()[rows]
+        if not len(frame):
+            raise InputError(f"The {role} has no rows. Give one value for each sample.")
+        gaps = (rows >= 0) & pd.isna(frame.to_numpy()).any(axis=1)[rows]
         if role == "candidates":  # a predictor's gaps are filled in, like a gene's
             gaps[:] = False
         for lacking, why in ((rows < 0, f"not in the {role}"), (gaps, f"with a missing {role}")):
@@ -137,7 +139,7 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
             f"Too few samples: {keep.sum()} can be used, and gnet needs at least {least}. "
             + " ".join([*notes, "Samples are the rows of X."])
         )
-    if table.names.isin(consumed).any():
+    if consumed and table.names.isin(consumed).any():
         table = table.without(consumed)
     if not keep.all():
         table = table.take_samples(np.flatnonzero(keep))

@@ -127,7 +127,7 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
         stored=None if streamed else encoding.encode(values, basis, rows),
         source=table.take_variables(order) if streamed else None,
     )
-    design = replace(design, copies=find_copies(design, stats.projection[order]))
+    design = replace(design, copies=find_copies(design, stats.projection[order], stats.skew[order]))
     return replace(design, notes=(*table.notes, *notes, *dependence_notes(design)))
 
 

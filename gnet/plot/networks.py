@@ -22,7 +22,7 @@ SIGNS: dict[str, Any] = {"Positive": (style.POSITIVE, "-"), "Negative": (style.N
 VERDICTS: dict[str, Any] = {
     "True": (style.POSITIVE, "-"),
     "False": (style.NEGATIVE, "--"),
-    "Missed": (GREY, ":"),
+    "Missed": ("#555555", ":"),
 }
 
 
@@ -46,7 +46,7 @@ def _against(net: Network, truth: Any) -> tuple[Network, Array]:
 
     found, true = pairs(net.edges), pd.Series(pairs(known), dtype=object)
     missed = known[(~true.isin(found) & ~true.duplicated()).to_numpy()]
-    missed = missed.assign(weight=net.edges["weight"].min() if found else 1.0, directed=False)
+    missed = missed.assign(weight=net.edges["weight"].mean() if found else 1.0, directed=False)
     verdicts = np.where(pd.Series(found, dtype=object).isin(true), "True", "False")
     both = pd.concat([edges for edges in (net.edges, missed) if len(edges)] or [missed])
     return Network.from_edges(both, net.nodes), np.append(verdicts, ["Missed"] * len(missed))
@@ -69,7 +69,7 @@ def network(
         return ax
     points = positions(shown) * [1, -1]
     ends = points[np.column_stack(shown.ends())]
-    zoom = min(1.0, 6 / np.sqrt(len(points)))
+    zoom = min(1.0, 5 / np.sqrt(len(points)))
     widths, sizes = (
         style.edge_widths(shown) * 0.5 * max(zoom, 0.35),
         style.node_sizes(shown) * 0.4 * zoom,
@@ -115,7 +115,7 @@ def hubs(net: Network, fit: Any = None, *, labels: Any = None, ax: Any = None) -
         *points.to_numpy().T, 24 if len(points) < 500 else 6, COLOURS[0], alpha=0.6, linewidths=0
     )
     ax.set(xlabel="Degree in the network", ylabel="Inclusion probability for the outcome")
-    ax.margins(0.08)
+    ax.margins(0.12)
     notable = points.loc[(points / points.max().clip(lower=1e-9)).sum(axis=1).nlargest(12).index]
     labels = _labels(net, labels)
     label_points(ax, notable.to_numpy(), (text(name, labels) for name in notable.index))

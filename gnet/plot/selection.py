@@ -101,7 +101,8 @@ def predictions(predicted: Any, observed: Any, *, ax: Any = None) -> Any:
         ax.errorbar(place[own], mean[own], None if spread is None else spread[:, own], **marks)
     ax.axhline(0.5, color="black", linestyle=":", linewidth=1)
     ax.set(ylim=(-0.03, 1.03), xlabel="Samples, by prediction", ylabel="Predicted probability")
-    ax.legend(title="Observed", frameon=False)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.legend(title="Observed", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
 

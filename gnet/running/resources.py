@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from gnet.errors import InputError, whole
 _UNITS = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
 
 
+@cache
 def _container_limit(name: str) -> list[float]:
     try:
         return [float(word) for word in Path("/sys/fs/cgroup", name).read_text().split()]

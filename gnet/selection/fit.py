@@ -206,7 +206,7 @@ class Fit(Result):
         top = self._ranked().head(max(SHOWN, len(self.median_model)))
         genes = pd.DataFrame({"gene": top.index, "inclusion": top.to_numpy()})
         if labels is not None:
-            genes.insert(1, "label", [labels.get(name, "") for name in top.index])
+            genes.insert(1, "label", [str(labels.get(name, ""))[:50] for name in top.index])
         predicted = f", predicting '{outcome.levels[1]}'" if outcome.family == "logistic" else ""
         facts = {
             "Response": f"{outcome.name} ({outcome.family}{predicted})",
