@@ -14,7 +14,15 @@ SANITIZER = ["-fsanitize=address", "-fno-omit-frame-pointer", "-g1"] if CHECKED 
 # No -ffast-math: it would change how the whole process treats denormals.
 FLAGS = ["-g0", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"]
 AVX2 = ["-mavx2", "-mfma", "-mbmi2", "-mpopcnt"]
-AVX512 = [*AVX2, "-mavx512f", "-mavx512vl", "-mavx512dq", "-mavx512bw", "-mavx512vpopcntdq", "-mprefer-vector-width=512"]
+AVX512 = [
+    *AVX2,
+    "-mavx512f",
+    "-mavx512vl",
+    "-mavx512dq",
+    "-mavx512bw",
+    "-mavx512vpopcntdq",
+    "-mprefer-vector-width=512",
+]
 WIDE_BUILDS = {"loops_avx2": AVX2, "loops_avx512": AVX512}
 IS_X86 = platform.machine().lower() in {"x86_64", "amd64"}
 

@@ -12,9 +12,7 @@ data = gnet.read_matrix(sys.argv[1], genes_in="columns")
 start = time.perf_counter()
 learned = gnet.dependency_network(data, prior="uniform", max_size=11, window=0.25, max_models=1000)
 draws = learned.sample(250, burn_in=2500, thin=100)
-print(
-    f"{data.shape[1]} variables, 27,500 sweeps, R-hat up to {max(draws.attrs['r_hat'].values()):.2f}"
-)
+print(f"{data.shape[1]} variables, 27,500 sweeps, R-hat {max(draws.attrs['r_hat'].values()):.2f}")
 
 association = gnet.association_network(draws).annotate(learned.inclusion("positive"))
 print(f"Association network: {len(association.edges)} edges. Its hubs:")

@@ -64,6 +64,8 @@ def _encode(value: Any, arrays: list[Array]) -> Any:
     if isinstance(value, pd.Categorical):
         return {"categorical": each([value.codes, value.categories, value.ordered])}
     if isinstance(value, pd.api.extensions.ExtensionArray):
+        if value.dtype.kind not in "biuf" or isinstance(value.dtype, pd.SparseDtype):
+            return {"objects": each(value.to_numpy(object, na_value=None))}
         return {"nullable": each([value.to_numpy(object, na_value=None), str(value.dtype)])}
     if isinstance(value, pd.Series):
         return {"series": each([_values(value), value.index, value.name])}

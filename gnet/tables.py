@@ -11,15 +11,22 @@ from gnet.errors import InputError, optional
 # A spreadsheet shows a cell that starts with an apostrophe as text. Text that already starts
 # with apostrophes before such a sign gains one more, so that reading can undo it.
 FORMULA = r"'*[=+\-@\t\r]"
+PLAIN = ("string", "boolean", "empty")
 EXCEL_ROWS = 1_048_575
 
 
+def _plain(value: Any) -> Any:
+    return value if isinstance(value, int | float) else str(value)
+
+
 def _flat(table: pd.DataFrame) -> pd.DataFrame:
-    """Tuples of genes become one cell."""
+    """Tuples of genes become one cell, and other objects text."""
     joined = table.copy(deep=False)
     for name, column in table.items():
         if len(column) and isinstance(column.iloc[0], tuple):
             joined[name] = [" + ".join(map(str, genes)) for genes in column]
+        elif column.dtype.kind not in "biuf" and pd.api.types.infer_dtype(column) not in PLAIN:
+            joined[name] = column.astype(object).map(_plain, na_action="ignore")
     return joined
 
 

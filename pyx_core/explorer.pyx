@@ -99,7 +99,10 @@ cdef class Explorer:
             self.offset, self.top = -INFINITY, BARRED
             return self.visit(base)
         self.evaluations += 1 + self.candidates - base.size
-        value = self.record(base, self.scorer.extend(base))
+        value = self.scorer.extend(base) + self.log_prior(base)
+        if (self.listing and value + ROUNDING_MARGIN >= self.models.cutoff()
+                and self.models.find(base.key) == NULL):
+            self.record(base, self.scorer.score(base))
         self.offset = value + self.size_prior[base.size + 1] - self.size_prior[base.size]
         self.top = loops.largest(&self.scorer.gain[0], self.scorer.width)
         if not self.listing or self.offset + self.top + margin < self.models.cutoff():

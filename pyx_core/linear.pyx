@@ -6,7 +6,7 @@ and they give the scores of all additions in one pass.
 """
 import numpy as np
 
-from libc.math cimport lgamma, log
+from libc.math cimport lgamma, log, sqrt
 from libc.string cimport memcpy
 
 from pyx_core.cholesky cimport backward, factorise, forward
@@ -19,7 +19,7 @@ from pyx_core.stop cimport Stop
 from pyx_core.simd import empty, zeros
 
 cdef enum:
-    MOVES_BEFORE_REFRESH = 500  # so that rounding cannot pile up
+    MOVES_BEFORE_REFRESH = 300  # so that rounding cannot pile up
 
 cdef class LinearScorer(Scorer):
     cdef Gram gram
@@ -31,6 +31,11 @@ cdef class LinearScorer(Scorer):
     cdef double[:, :, ::1] given
     cdef int[::1] standing, wanted
     cdef int standing_count, moves, side, last_removed
+    # Of the standing model: the inverse of its precision, its coefficients and its fit.
+    cdef double[:, ::1] inverse
+    cdef double[::1] beta
+    cdef double standing_residual, half_log_det
+    cdef double pull  # the response along the last move's direction
     cdef size_t[::1] rows
     # Rows that the Gram does not hold ready; the least recently used one makes room.
     cdef double[:, ::1] buffers
@@ -45,6 +50,8 @@ cdef class LinearScorer(Scorer):
         self.cross, self.given = zeros(self.width), zeros((2, 2, self.width))
         self.factor = np.zeros((self.max_columns + 1) ** 2)
         self.solution, self.direction, self.constants = np.zeros((3, self.max_columns + 2))
+        self.inverse = np.zeros((self.max_columns + 1, self.max_columns + 1))
+        self.beta = np.zeros(self.max_columns + 1)
         self.standing, self.wanted = np.zeros((2, self.max_columns + 1), np.intc)
         self.rows = np.zeros(self.max_columns + 1, np.uintp)
         buffers = min(gram.count, self.max_columns + 1 + spare_rows)
@@ -116,31 +123,81 @@ cdef class LinearScorer(Scorer):
         half_log_det = factorise(&self.factor[0], k, self.ridge)
         self.residual = 1 + max(
             0.0, self.response_square - forward(&self.factor[0], k, &self.solution[0]))
+        return self.formula(k, half_log_det)
+
+    cdef double formula(self, int k, double half_log_det) noexcept nogil:
         return self.constants[k] - half_log_det - (self.samples + k + 2) / 2 * log(self.residual)
 
     cdef double score(self, const Model* model) noexcept nogil:
         return self.solve(&self.chosen[0], self.list_columns(model, &self.chosen[0]))
 
-    cdef void shift_last(self, double sign) noexcept nogil:
-        """Take the last standing column's part out of the candidates (-1) or put it back (+1)."""
-        cdef int a, k = self.standing_count, before = self.side
+    cdef void shift_model(self, int k, double sign) noexcept nogil:
+        """Add (+1) or remove (-1) the last of k columns, whose `direction` and `pull` are set."""
+        cdef Py_ssize_t a, b
+        cdef const double* direction = &self.direction[0]
+        cdef double* row
+        for a in range(k):
+            row = &self.inverse[a, 0]
+            for b in range(k):
+                row[b] += sign * direction[a] * direction[b]
+            self.beta[a] += sign * self.pull * direction[a]
+        self.standing_residual -= sign * self.pull * self.pull
+        self.half_log_det -= sign * log(direction[k - 1])
+        self.standing_count = k if sign > 0 else k - 1
+
+    cdef void shift_candidates(self, int k, double sign, int before) noexcept nogil:
+        cdef int a
         for a in range(k):
             self.rows[a] = <size_t>self.row(self.standing[a])
-            self.direction[a] = a == k - 1
-        self.solve(&self.standing[0], k)
-        backward(&self.factor[0], k, &self.direction[0])
-        self.side ^= sign > 0
-        self.last_removed = self.standing[k - 1] if sign > 0 else -1
-        self.standing_count -= sign > 0
-        loops.rank_one(<Column*>&self.rows[0], &self.direction[0], k, self.width, sign,
-                       sign * self.solution[k - 1], &self.given[before, 0, 0],
-                       &self.given[self.side, 0, 0])
+        loops.rank_one(<Column*>&self.rows[0], &self.direction[0], k, self.width, -sign,
+                       -sign * self.pull, &self.given[before, 0, 0], &self.given[self.side, 0, 0])
         self.moves += 1
+
+    cdef void enter(self, int column) noexcept nogil:
+        cdef int a, b, k = self.standing_count
+        cdef double total, variance = self.ridge + self.entry(column, column)
+        self.pull = self.cross[column]
+        for a in range(k):
+            self.solution[a] = self.entry(self.standing[a], column)
+        for a in range(k):
+            total = 0
+            for b in range(k):
+                total += self.inverse[a, b] * self.solution[b]
+            self.direction[a] = -total
+            variance -= total * self.solution[a]
+            self.pull -= self.beta[a] * self.solution[a]
+            self.inverse[a, k] = self.inverse[k, a] = 0
+        self.inverse[k, k] = self.beta[k] = 0
+        self.direction[k] = 1 / sqrt(max(variance, self.ridge))
+        for a in range(k):
+            self.direction[a] *= self.direction[k]
+        self.pull *= self.direction[k]
+        self.standing[k], self.last_removed = column, -1
+        self.shift_candidates(k + 1, 1, self.side)
+        self.shift_model(k + 1, 1)
+
+    cdef void leave(self, int place) noexcept nogil:
+        cdef int a, k = self.standing_count, last = k - 1
+        cdef double root = 1 / sqrt(self.inverse[place, place])
+        self.standing[place], self.standing[last] = self.standing[last], self.standing[place]
+        self.beta[place], self.beta[last] = self.beta[last], self.beta[place]
+        for a in range(k):
+            self.inverse[a, place], self.inverse[a, last] = (self.inverse[a, last],
+                                                             self.inverse[a, place])
+        for a in range(k):
+            self.inverse[place, a], self.inverse[last, a] = (self.inverse[last, a],
+                                                             self.inverse[place, a])
+            self.direction[a] = self.inverse[last, a] * root
+        self.pull, self.last_removed = self.beta[last] * root, self.standing[last]
+        self.side = 1 - self.side
+        self.shift_candidates(k, -1, 1 - self.side)
+        self.shift_model(k, -1)
 
     cdef void stand_at_empty(self) noexcept nogil:
         cdef Py_ssize_t j, m
         self.standing_count = self.moves = self.side = 0
         self.last_removed = -1
+        self.standing_residual, self.half_log_det = 1 + self.response_square, 0
         for j in range(self.width):
             self.given[0, 0, j] = self.ridge + self.gram.square
             self.given[0, 1, j] = self.cross[j]
@@ -149,21 +206,18 @@ cdef class LinearScorer(Scorer):
                 self.given[0, 0, j] -= self.removed[m, j] * self.removed[m, j]
 
     cdef void remove_unwanted(self, int k, int spared) noexcept nogil:
-        cdef int a, last
+        cdef int a
         for a in range(self.standing_count - 1, -1, -1):
             if not among(self.standing[a], &self.wanted[0], k):
                 spared -= 1
                 if spared < 0:
-                    last = self.standing_count - 1
-                    self.standing[a], self.standing[last] = self.standing[last], self.standing[a]
-                    self.shift_last(1)
+                    self.leave(a)
 
     cdef void move_to(self, const Model* model) noexcept nogil:
         """A removal comes last, because the next move often takes it back."""
         cdef int a, shared = 0, k = self.list_columns(model, &self.wanted[0])
         if self.moves < MOVES_BEFORE_REFRESH and among(self.last_removed, &self.wanted[0], k):
-            self.standing[self.standing_count] = self.last_removed
-            self.standing_count += 1
+            self.shift_model(self.standing_count + 1, 1)
             self.side, self.last_removed = 1 - self.side, -1
         for a in range(self.standing_count):
             shared += among(self.standing[a], &self.wanted[0], k)
@@ -172,9 +226,7 @@ cdef class LinearScorer(Scorer):
         self.remove_unwanted(k, 1)
         for a in range(k):
             if not among(self.wanted[a], &self.standing[0], self.standing_count):
-                self.standing[self.standing_count] = self.wanted[a]
-                self.standing_count += 1
-                self.shift_last(-1)
+                self.enter(self.wanted[a])
         self.remove_unwanted(k, 0)
 
     cdef double extend(self, const Model* base) noexcept nogil:
@@ -183,7 +235,8 @@ cdef class LinearScorer(Scorer):
         cdef double score
         self.move_to(base)
         k = self.standing_count
-        score = self.solve(&self.standing[0], k)
+        self.residual = max(self.standing_residual, 1.0)
+        score = self.formula(k, self.half_log_det)
         loops.linear_gains(&self.given[self.side, 0, 0], &self.given[self.side, 1, 0],
                            &self.log_weight[0], self.width, self.residual,
                            (self.samples + k + 3) / 2,

@@ -27,6 +27,6 @@ cdef class Scorer:
     # The log marginal likelihood.
     cdef double score(self, const Model* model) noexcept nogil
 
-    # Returns score(base), and fills in, for each variable that could be added, `gain`
-    # (the change in score, plus its log weight) and `effect` (a signed strength).
+    # Returns score(base) up to rounding. Fills in, for each variable that could be added,
+    # `gain` (the change in score, plus its log weight) and `effect` (a signed strength).
     cdef double extend(self, const Model* base) noexcept nogil

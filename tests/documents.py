@@ -16,7 +16,8 @@ ROOT = Path(__file__).parents[1]
 JOBQUEUE = """from distributed import LocalCluster
 class SLURMCluster(LocalCluster):
     def __init__(self, **job):
-        super().__init__(n_workers=1, processes=False, host="127.0.0.1", dashboard_address=None)
+        where = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
+        super().__init__(n_workers=1, processes=False, **where)
     def scale(self, n=1, jobs=None):
         return super().scale(1)
 """

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from gnet.tables import write_delimited, write_workbook
 class Study:
     X: pd.DataFrame
     sheet: pd.DataFrame | None
+    taken: dict[str, pd.Series] = field(default_factory=dict)  # out of the matrix
 
     @classmethod
     def read(
@@ -50,6 +51,8 @@ class Study:
             self.sheet = self.sheet[self.sheet.index.isin(kept)]
 
     def _find(self, name: str) -> pd.Series | None:
+        if name in self.taken:
+            return self.taken[name]
         tables = [self.X] if self.sheet is None else [self.sheet, self.X]
         for table in tables:
             if name in table:
@@ -81,7 +84,9 @@ class Study:
             part for n in names for part in ([n] if self._find(n) is not None else n.split(","))
         ]
         table = pd.concat([self.column(name.strip()) for name in listed], axis=1)
-        if len(own := self.X.columns.intersection(table.columns)):
+        in_sheet = [] if self.sheet is None else self.sheet.columns
+        if len(own := table.columns.difference(in_sheet).intersection(self.X.columns)):
+            self.taken |= {name: table[name] for name in own}
             self.X = self.X.drop(columns=own)
         return table
 
@@ -112,6 +117,12 @@ def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None
                     f"'{path}' is already an input or output here. Choose another name."
                 )
             taken.append(path.resolve())
+
+
+def table_path(path: Path | None) -> Path | None:
+    if path is not None and path.suffix.lower() not in ("", ".tsv", ".txt", ".csv", ".xlsx", ".gz"):
+        raise InputError(f"'{path}' would hold a table. End it in .tsv, .csv or .xlsx.")
+    return path
 
 
 def write_table(table: pd.DataFrame, path: Path | None) -> None:

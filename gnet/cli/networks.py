@@ -114,14 +114,17 @@ def network(
     """Infer a gene network."""
     arguments = {name.rstrip("_"): value for name, value in given(**locals()).items()}
     from gnet.cli import loading
+    from gnet.errors import fraction, whole
     from gnet.inputs.joining import join
     from gnet.network.writing import format_for
 
     method = method.replace("_", "-")
     options = _method_options(method, arguments)
     out_format = format_for(out, None if ranking else format)
-    if ranking is not None and format is not None:
-        format_for(ranking, format)
+    if ranking is not None:
+        format_for(ranking, format) if format else loading.table_path(ranking)
+    fraction("--fdr", 0.05 if fdr is None else fdr, ends=method != "dependency")
+    whole("--top", top or 0, 0)
     inputs = [
         expression,
         samples,

@@ -32,12 +32,16 @@ def predict(
     """Apply a saved fit to new samples."""
     from gnet.cli import loading
 
-    loading.check_outputs([out], [fit, expression, samples])
+    loading.check_outputs([loading.table_path(out)], [fit, expression, samples])
     fitted = loading.load_result(fit, gnet.Fit, "gnet select")
     reading = given(genes_in=genes_in, layer=layer, sheet=worksheet, row_names=row_names)
     study = loading.Study.read(expression, samples, subset, **reading)
     design = fitted.average.design
-    in_sheet = [] if study.sheet is None else design.all_names.intersection(study.sheet.columns)
+    in_sheet = (
+        []
+        if study.sheet is None
+        else design.all_names.intersection(study.sheet.columns).difference(study.X.columns)
+    )
     predicted = fitted.predict(
         covariates=study.take(design.adjustment and list(design.adjustment.names)),
         candidates=study.take(list(in_sheet)),
@@ -73,11 +77,13 @@ def sample(
     options = given(**locals())
     from gnet.cli import loading
 
-    loading.check_outputs([options.pop("out", None)], [options.pop("network")])
+    loading.check_outputs([loading.table_path(options.pop("out", None))], [options.pop("network")])
     clamps = [clamp.partition("=") for clamp in options.pop("given_", ())]
     if not all(equals for _, equals, _ in clamps):
         raise gnet.InputError("--given takes NAME=VALUE, such as --given class=AML.")
-    learned = loading.load_result(network, gnet.DependencyNetwork, "gnet network --save")
+    learned = loading.load_result(
+        network, gnet.DependencyNetwork, "gnet network --method dependency --save"
+    )
     table = learned.sample(given={name: value for name, _, value in clamps}, **options)
     if "r_hat" in table.attrs:
         from gnet.result import announce

@@ -25,7 +25,9 @@ def select(
     covariates: o.Covariates = None,
     candidates: o.Candidates = None,
     annotation: o.Annotation = None,
-    folds: Annotated[o.Text, option("Also cross-validate.", "K|loo", "--folds", "--cv")] = None,
+    folds: Annotated[
+        o.Text, option("Also cross-validate.", "K|loo|COLUMN", "--folds", "--cv")
+    ] = None,
     groups: Annotated[o.Text, option("Keep a patient's samples in one fold.", "COLUMN")] = None,
     repeats: Annotated[o.Whole, option("Repeat the cross-validation.", "N")] = None,
     choose_max_size: Annotated[
@@ -60,10 +62,11 @@ def select(
     """Find the genes that predict an outcome."""
     arguments = given(**locals())
     from gnet.cli import loading
-    from gnet.errors import one_of
+    from gnet.errors import one_of, whole
     from gnet.selection.settings import METHODS, SearchSettings
 
     one_of("--method", method, METHODS)
+    whole("--choose-max-size", 1 if choose_max_size is None else choose_max_size, 1)
     if folds is None:
         loading.refuse_unused(given(checkpoint=checkpoint, scheduler=scheduler), "without --folds")
         if choose_max_size is None:
@@ -87,7 +90,7 @@ def select(
         prior_weights=loading.gene_weights(prior_weights),
     )
     splitting = given(
-        folds=int(folds) if folds and folds.isdigit() else folds,
+        folds=_folds(folds, study),
         groups=study.take([groups] if groups else None),
         repeats=repeats,
         method=method,
@@ -127,6 +130,15 @@ def select(
         _write(out, fit, text, tables)
     if report is not None:
         selection_report(report, fit, validation, sizes, labels, arguments)
+
+
+def _folds(folds: str | None, study: Any) -> Any:
+    from gnet.errors import whole
+    from gnet.selection.folds import by_sample
+
+    if folds is not None and folds.isdigit():
+        return whole("--folds", int(folds), 2, len(study.X))
+    return folds if by_sample(folds) is None else study.take([folds])
 
 
 def _write(folder: Path, fit: Any, summary: str, tables: dict[str, Any]) -> None:

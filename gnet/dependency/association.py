@@ -164,6 +164,8 @@ def association_network(
     fraction("fdr", fdr, ends=True)
     execution, network = Execution(threads, progress, memory=memory), None
     if isinstance(X, DependencyNetwork):
+        if covariates is not None:
+            raise InputError("Draws have no covariates. Give them to dependency_network.")
         network, X, transform = X, simulated(X, draws, execution, seed), "none"
     elif draws is not None or outcome is not None:
         raise InputError("draws and outcome need a dependency network. Use net.annotate(fit).")

@@ -75,7 +75,10 @@ class _Statistic:
         a, b = (self.values[span(block)] for block in blocks)
         return [
             measures.associations(
-                a.compress(group, 1), None if blocks[0] == blocks[1] else b.compress(group, 1), self.method, stop
+                a.compress(group, 1),
+                None if blocks[0] == blocks[1] else b.compress(group, 1),
+                self.method,
+                stop,
             )
             for group in (~high, high)
         ]

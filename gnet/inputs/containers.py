@@ -102,10 +102,16 @@ def code_column(column: pd.Series, max_levels: int = MAX_LEVELS) -> tuple[Array,
         if pd.api.types.infer_dtype(column) != "boolean":
             numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
             text = column.notna().to_numpy() & np.isnan(numbers)
-            if not text.any():
+            # A few whole numbers written as text are labels, as in batches 01 and 02, or in
+            # stages 1, 2, 3a and 3b.
+            distinct, whole = (
+                len(np.unique(numbers[~np.isnan(numbers)])),
+                not (numbers % 1 > 0).any(),
+            )
+            written = pd.api.types.infer_dtype(column) == "string"
+            if not text.any() and not (written and whole and distinct <= min(20, len(column) / 3)):
                 return numbers, ()
-            # A few numbers among the labels are labels too, as in stages 1, 2, 3a and 3b.
-            if len(np.unique(numbers[~np.isnan(numbers)])) > 4 or (numbers % 1 > 0).any():
+            if text.any() and (distinct > 4 or not whole):
                 raise InputError(
                     f"Column '{column.name}' holds numbers, but also the text "
                     f"'{column[text].iloc[0]}' in row '{column.index[text][0]}'. "
@@ -114,7 +120,9 @@ def code_column(column: pd.Series, max_levels: int = MAX_LEVELS) -> tuple[Array,
             column = column.map(str, na_action="ignore")
         column = column.astype("category")
     column = column.cat.remove_unused_categories()
-    levels = tuple(column.cat.categories.tolist())
+    levels = tuple(
+        v if isinstance(v, str | int | float) else str(v) for v in column.cat.categories.tolist()
+    )
     if len(levels) > max_levels or 5 < len(levels) == column.count():
         raise InputError(
             f"Column '{column.name}' holds {len(levels):,} different labels "
@@ -137,7 +145,11 @@ def _checked(
     flat = stored.ravel("K") if stored.flags.forc else np.array([np.nan])
     with np.errstate(all="ignore"):
         plainly_finite = flat @ flat < 1e200  # far quicker than the extremes
-    if not plainly_finite and stored.size and max(np.fmax.reduce(stored, None), -np.fmin.reduce(stored, None)) > 1e100:
+    if (
+        not plainly_finite
+        and stored.size
+        and max(np.fmax.reduce(stored, None), -np.fmin.reduce(stored, None)) > 1e100
+    ):
         variable, sample = (place[0] for place in (abs(values) > 1e100).nonzero())
         raise InputError(
             f"{role} has an infinite or absurdly large value ({values[variable, sample]}) in "

@@ -16,6 +16,9 @@ from gnet.inputs.outcome import Outcome
 from gnet.inputs.profile import variable_blocks
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform
+from gnet.result import announce
+
+FAR_FROM_FITTED = 4  # standard deviations, for the median value
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +125,10 @@ class Design:
             basis = self.adjustment.basis(covariates)
         values = table.take_variables(places).recoded(self.encoding.levels)
         values = self.transform.apply(values, self.names, self.transform.depths(table), None)
-        return self.encoding.encode(values, basis)[:, : len(table.samples)], basis
+        columns = self.encoding.encode(values, basis)[:, : len(table.samples)]
+        if np.median(np.abs(columns)) > FAR_FROM_FITTED:
+            announce(["The new data lie far outside the fitted data. Are they on the same scale?"])
+        return columns, basis
 
     def decode(self, columns: Array, rows: Array, transformed: bool = False) -> pd.DataFrame:
         """Columns back in the data's units and levels, at the covariates of the measured `rows`."""

@@ -52,6 +52,8 @@ def _as_frame(value: Any, role: str) -> tuple[pd.DataFrame, bool]:
         return value.to_frame(role if value.name is None else value.name), True
     if isinstance(value, pd.DataFrame):
         return value, True
+    if isinstance(value, list | tuple) and value and all(isinstance(v, pd.Series) for v in value):
+        return pd.concat(value, axis=1), True
     try:
         frame = pd.DataFrame(value).infer_objects()
     except (TypeError, ValueError):
@@ -62,20 +64,20 @@ def _as_frame(value: Any, role: str) -> tuple[pd.DataFrame, bool]:
     return frame, False
 
 
-def _rows_of(frame: pd.DataFrame, labelled: bool, table: Table, role: str) -> Array:
-    """For each sample its row in the frame, or -1."""
+def _rows_of(frame: pd.DataFrame, labelled: bool, table: Table, role: str, numbered: bool) -> Array:
+    """For each sample its row in the frame, or -1. `numbered`: X's row numbers are an index."""
     samples, index = table.samples, frame.index.to_flat_index()
     by_name = labelled and not samples.equals(index)
     if by_name and (_is_unnamed(samples) or _is_unnamed(index)):
         # Default row numbers are names only where the other side is a reordering of them.
-        by_name = len(index) == len(samples) and set(index) == set(samples)
+        by_name = numbered and len(index) == len(samples) and set(index) == set(samples)
     if not by_name:
         if len(frame) != len(samples):
             transposed = " It fits the columns: is X transposed?" * (len(frame) == len(table.names))
             raise InputError(
-                f"The {role} has length {len(frame):,}, and the matrix has "
-                f"{counted(len(samples), 'sample')} (rows). Give one value a sample, or name the "
-                f"samples on both sides.{transposed}"
+                f"The input for the {role} has length {len(frame):,}, and the matrix has "
+                f"{counted(len(samples), 'sample')} (rows). Give one value, or one row of "
+                f"a table, for each sample; or name the samples on both sides.{transposed}"
             )
         return np.arange(len(frame))
     samples, index = samples.astype(str), index.astype(str)
@@ -97,6 +99,22 @@ def _rows_of(frame: pd.DataFrame, labelled: bool, table: Table, role: str) -> Ar
     return rows
 
 
+def _repeats(column: pd.Series, rows: Array, table: Table) -> bool:
+    """Whether the data hold this very column, as in bmss(table, table.y)."""
+    if column.name not in table.names:
+        return False
+    ours, theirs = table.column(column.name)[rows >= 0], column.iloc[rows[rows >= 0]]
+    both = ours.notna().to_numpy() & theirs.notna().to_numpy()
+    return bool((ours.to_numpy(object)[both] == theirs.to_numpy(object)[both]).all())
+
+
+def _blank_samples(table: Table) -> Array:
+    if table.is_sparse or len(table.names) < 2:
+        return np.empty(0, int)
+    suspects = np.flatnonzero(np.isnan(table.values[0]))
+    return np.asarray(suspects[np.isnan(table.values[:, suspects]).all(axis=0)])
+
+
 def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given: Any) -> Joined:
     """Line the given values up with the data, keeping the samples that have all of them.
 
@@ -105,7 +123,15 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
     """
     table = as_table(data)
     keep = np.ones(len(table.samples), bool)
-    found, consumed, notes = {}, [], []
+    found = {}
+    consumed: list[Any] = []
+    notes: list[str] = []
+    if len(blank := _blank_samples(table)) and not complete:
+        notes.append(
+            f"Left out {counted(len(blank), 'sample')} without any value: "
+            f"{listing(table.samples[blank])}."
+        )
+        keep[blank] = False
     for role, value in given.items():
         if value is None:
             continue
@@ -116,13 +142,23 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
             frame, labelled = _as_frame(value, role)
         if not frame.shape[1]:
             continue
-        rows = _rows_of(frame, labelled, table, role)
+        rows = _rows_of(frame, labelled, table, role, isinstance(data, pd.DataFrame))
+        by_number = _is_unnamed(table.samples) or _is_unnamed(frame.index)
+        if by_number and (rows != np.arange(len(rows))).any():
+            notes.append(f"Matched the {role} to X by their index, which is in another order.")
+        if role == "response" and labelled and names is None:
+            copies = [name for name, column in frame.items() if _repeats(column, rows, table)]
+            notes += [f"'{name}' is the response, so it is no candidate." for name in copies]
+            consumed += copies
         if not len(frame):
             raise InputError(f"The {role} has no rows. Give one value for each sample.")
         gaps = (rows >= 0) & pd.isna(frame.to_numpy()).any(axis=1)[rows]
         if role == "candidates":  # a predictor's gaps are filled in, like a gene's
             gaps[:] = False
-        for lacking, why in ((rows < 0, f"not in the {role}"), (gaps, f"with a missing {role}")):
+        for lacking, why in (
+            (rows < 0, f"not in the {role}"),
+            (gaps, f"with a missing value in the {role}"),
+        ):
             if (lacking := lacking & keep).any():
                 said = f"{counted(lacking.sum(), 'sample')} {why}"
                 if complete:

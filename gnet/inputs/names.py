@@ -75,6 +75,10 @@ def explain_mismatch(wanted: pd.Index, genes: pd.Index, samples: pd.Index) -> st
             "They match the other axis, the sample names, so the matrix is transposed: "
             "change genes_in, or pass X.T."
         )
+    if text.isin(known).any():
+        return "One side has these names as numbers and the other as text: convert one of them."
+    if isinstance(genes, pd.RangeIndex):
+        return "The data's columns have no names: give a DataFrame."
     if (alike := known.str.lower().isin(text.str.lower())).any():
         return f"They differ in letter case from {listing(genes[alike], 3)}: use the same case."
     if _kind(wanted) != _kind(genes):
@@ -95,6 +99,8 @@ def match_genes(
 ) -> tuple[pd.Index, tuple[str, ...]]:
     """The wanted names that are genes. Lists from databases always hold some that are not."""
     wanted = as_names(wanted)
+    if wanted.dtype == bool:
+        raise InputError(f"The {role} are a mask. Give their names, such as X.columns[mask].")
     if not len(wanted):
         raise InputError(f"The list of {role} is empty. Name at least one gene.")
     known = wanted.isin(genes)

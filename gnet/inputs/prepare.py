@@ -71,6 +71,8 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
     transform, said = learn_transform(table, stats, order, how.transform)
     notes += said
     depth = transform.depths(table)
+    if len(empty := table.samples[depth < 1e-3 * np.median(depth)]):
+        notes.append(f"Samples with next to no counts add only noise; leave out {listing(empty)}.")
     if how.top_variable is not None:
         order = _most_variable(table, stats, order, transform, depth, how)
         notes.append(f"Kept the {len(order):,} most variable of {len(table.names):,} columns.")
@@ -80,6 +82,8 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
     basis = np.empty((samples, 0))
     if adjustment is not None and covariates is not None:
         basis = adjustment.basis(covariates)
+        if basis.shape[1] < len(adjustment.centre) - len(adjustment.levels):
+            notes.append("Some covariates are constant or repeat others, and add nothing.")
 
     streamed = table.is_sparse and len(order) * samples > STREAMED_ABOVE
     if transform.kind == "none" and not basis.shape[1] and not table.is_sparse:

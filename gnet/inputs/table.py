@@ -108,7 +108,10 @@ class Table:
             if name not in levels:
                 raise InputError(f"'{name}' was numeric in the fitted data. Give numbers here too.")
             column = self.column(name).astype(object)
-            codes = column.map({level: code for code, level in enumerate(levels[name])})
+            # A few samples' labels, such as '01', can pass for numbers.
+            numbers = pd.to_numeric(pd.Series(levels[name], dtype=object), errors="coerce").dropna()
+            known = {number: code for code, number in numbers.items()}
+            codes = column.map(known | {level: code for code, level in enumerate(levels[name])})
             if len(unseen := column[codes.isna() & column.notna()].unique()):
                 raise InputError(
                     f"'{name}' holds {listing(unseen)}, which the fitted data did not. "

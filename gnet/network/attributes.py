@@ -33,6 +33,8 @@ def network_attributes(network: Network) -> dict[str, Any]:
 
 
 def node_table(network: Network) -> pd.DataFrame:
+    if not network.nodes.index.astype(str).is_unique:
+        raise InputError("Two genes have the same name as text, such as 1 and '1'. Rename one.")
     nodes = network.nodes.reset_index(drop=True)
     nodes.insert(0, "name", network.nodes.index.astype(str), allow_duplicates=True)
     return _with_safe_names(nodes, "node")
@@ -65,7 +67,7 @@ def plain_values(column: pd.Series) -> list[Any]:
         values[~np.isfinite(column.to_numpy())] = None
         return list(values)
     convert: Any = {"boolean": bool, "long": int, "double": float, "string": str}[kind]
-    gaps = column.isna() | column.isin([np.inf, -np.inf])
+    gaps = ~np.isfinite(column.astype(float)) if kind == "double" else column.isna()
     return [None if gap else convert(value) for value, gap in zip(column, gaps, strict=True)]
 
 

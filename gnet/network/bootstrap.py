@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import FilePath
-from gnet.errors import InputError, fraction, whole
+from gnet.errors import InputError, fraction, listing, whole
 from gnet.inputs.joining import MIN_SAMPLES, Joined, join
 from gnet.inputs.prepare import Preparation, prepare
 from gnet.network.network import Network
@@ -27,7 +27,7 @@ class _Replicate:
     size: int
     seed: int
 
-    def __call__(self, number: int, stop: Stop) -> pd.DataFrame:
+    def __call__(self, number: int, stop: Stop) -> tuple[pd.DataFrame, tuple[str, ...]]:
         table = self.joined.table
         rng = np.random.default_rng([self.seed, number])
         rows = np.sort(rng.choice(len(table.samples), self.size, replace=False))
@@ -37,8 +37,9 @@ class _Replicate:
         if ours and "seed" in inspect.signature(self.method).parameters:
             options["seed"] = int(rng.integers(2**31))
         if options.get("knockouts") is not None:
+            left_out = set(table.samples.delete(rows).astype(str))
             options["knockouts"] = {
-                s: g for s, g in options["knockouts"].items() if s in part.samples
+                s: g for s, g in options["knockouts"].items() if str(s) not in left_out
             }
         fdr = (
             {"fdr": options.pop("fdr")} if "fdr" in options and _is_dependency(self.method) else {}
@@ -47,7 +48,9 @@ class _Replicate:
         network = result.network(**fdr) if hasattr(result, "network") else result
         if not isinstance(network, Network):
             raise InputError("bootstrap needs a method that returns a network, such as gnet.pc.")
-        return network.edges[["source", "target", "sign", "directed"]]
+        if len(unknown := network.nodes.index.difference(table.names, sort=False)):
+            raise InputError(f"The method's network has {listing(unknown)}, which X does not.")
+        return network.edges[["source", "target", "sign", "directed"]], network.notes
 
 
 def _is_dependency(method: Any) -> bool:
@@ -101,9 +104,7 @@ def bootstrap(
         raise InputError("The first argument of bootstrap is the method, such as gnet.pca_cmi.")
     execution = Execution(threads, progress, client, checkpoint)
     replicates, seed = whole("replicates", replicates, 1, 1_000_000), whole("seed", seed, 0)
-    by_sample = {"covariates": options.pop("covariates", None)}
-    if not isinstance(options.get("given"), str | int):
-        by_sample["given"] = options.pop("given", None)
+    by_sample = {role: options.pop(role, None) for role in ("covariates", "candidates", "given")}
     joined = join(X, least=MIN_SAMPLES + 1, **by_sample)
     samples = len(joined.table.samples)
     size = min(samples - 1, max(MIN_SAMPLES, round(fraction("share", share) * samples)))
@@ -116,8 +117,15 @@ def bootstrap(
     found = run_batches(work, range(replicates), execution, "Replicates", identity)
     plain = {k: v for k, v in options.items() if isinstance(v, str | int | float)}
     settings = {"of": name, "replicates": replicates, "share": share} | plain
-    edges = pd.concat([part for part in found if len(part)] or found[:1])
-    network = Network.of(design, *tally(edges, design.names, replicates), "bootstrap", settings)
+    edges = pd.concat([part for part, _ in found if len(part)] or [found[0][0]])
+    always = tuple(
+        note
+        for note in found[0][1]
+        if note not in design.notes and all(note in notes for _, notes in found)
+    )
+    network = Network.of(
+        design, *tally(edges, design.names, replicates), "bootstrap", settings, always
+    )
     announce(network.notes)
     return replace(network, parameters=settings | {"seed": seed})
 

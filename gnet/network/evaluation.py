@@ -20,17 +20,16 @@ def as_network(given: Any) -> Network:
         return Network.from_edges(given.ranking())
     if isinstance(given, str) or hasattr(given, "__fspath__"):
         return read_network(given)
-    table = pd.DataFrame(given)
-    if not len(table.columns):
-        table = pd.DataFrame(columns=["source", "target"])
+    if isinstance(given, dict) and all(isinstance(pair, tuple) for pair in given):
+        given = [(*pair, weight) for pair, weight in given.items()]
+    try:
+        table = pd.DataFrame(given if len(given) else {"source": [], "target": []})
+    except (TypeError, ValueError):
+        table = pd.DataFrame()
     if table.shape[1] < 2:
         raise InputError("Edges need a source and a target column. Give a Network or such a table.")
     if not {"source", "target"} <= set(table.columns):
-        table = table.iloc[:, :3].set_axis(["source", "target", "weight"][: table.shape[1]], axis=1)
-    elif table.shape[1] == 3 and not {"weight", "sign", "directed"} & set(table.columns):
-        table = table.rename(columns={table.columns.difference(["source", "target"])[0]: "weight"})
-    if "weight" in table and table["weight"].dtype.kind not in "iufb":
-        table = table.drop(columns="weight")
+        table = table.set_axis(["source", "target", *map(str, table.columns[2:])], axis=1)
     return Network.from_edges(table)
 
 

@@ -74,14 +74,18 @@ class Network(Result):
 
     @classmethod
     def from_edges(cls, edges: pd.DataFrame, nodes: pd.DataFrame | None = None) -> "Network":
-        """From a table with source and target, such as a ranking; its score is the weight."""
+        """From a table with source and target, such as a ranking or a truth."""
         if not {"source", "target"} <= set(edges.columns):
             raise InputError("An edge table needs the columns 'source' and 'target'.")
-        if "weight" not in edges:
-            edges = edges.rename(columns={"score": "weight"})
-        defaults = {"weight": 1.0, "sign": 1, "directed": True}
+        edges = _with_weight(edges)
+        if edges[["source", "target"]].isna().any(axis=None):
+            raise InputError("An edge has no source or no target. Fill it in, or drop the row.")
+        if "directed" in edges and not edges["directed"].isin([True, False]).all():
+            raise InputError("The column 'directed' must hold True or False.")
+        defaults = {"sign": np.where(edges["weight"] < 0, -1, 1), "directed": True}
         edges = edges.assign(**{name: v for name, v in defaults.items() if name not in edges})
         edges = edges[list(dict.fromkeys([*CORE_COLUMNS, *edges.columns]))].reset_index(drop=True)
+        edges = edges.astype({"directed": bool})
         names = pd.Index(pd.concat([edges["source"], edges["target"]]).unique())
         nodes = pd.DataFrame(index=names[:0]) if nodes is None else nodes
         nodes = nodes.reindex(nodes.index.append(names.difference(nodes.index, sort=False)))
@@ -205,6 +209,18 @@ class Network(Result):
         tables = {"Strongest edges": edges.head(10)}
         tables |= {name.capitalize(): table for name, table in self.details.items()}
         return Summary.of(f"Network: {self.method}", facts, tables, self.notes)
+
+
+def _with_weight(edges: pd.DataFrame) -> pd.DataFrame:
+    """The weight is the column of that name, else the score, else the first other of numbers."""
+    others = edges.columns.difference([*CORE_COLUMNS, "p_value", "q_value"], sort=False)
+    for name in [*edges.columns.intersection(["weight"]), *others.intersection(["score"]), *others]:
+        numbers = pd.to_numeric(edges[name], errors="coerce")
+        if numbers.count() == edges[name].count():
+            return edges.drop(columns=name).assign(weight=numbers.astype(float))
+        if name in ("weight", "score"):
+            raise InputError(f"The column '{name}' of the edges must hold numbers.")
+    return edges.assign(weight=1.0)
 
 
 def why_empty(design: Design, needed_correlation: float | None = None, samples: int = 0) -> str:

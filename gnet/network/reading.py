@@ -10,7 +10,7 @@ import pandas as pd
 
 from gnet._types import FilePath
 from gnet.errors import InputError, optional
-from gnet.inputs.layout import NUMBER, Layout
+from gnet.inputs.layout import NUMBER
 from gnet.inputs.matrices import plain
 from gnet.inputs.sheets import read_text_table, typed_table
 from gnet.inputs.text import Source
@@ -130,7 +130,9 @@ def _exact_table(source: Source) -> pd.DataFrame | None:
 
 
 def _loose_table(source: Source) -> pd.DataFrame:
-    layout: Layout = source.layout()
+    if not source.first_line():  # DREAM's format, without edges
+        return pd.DataFrame()
+    layout = source.layout()
     words = [plain(name).replace("_", "") for name in layout.header]
     places = {
         role: next((words.index(word) for word in known if word in words), None)
@@ -138,19 +140,19 @@ def _loose_table(source: Source) -> pd.DataFrame:
     }
     header = places["source"] is not None and places["target"] is not None
     if not header:
-        places = {"source": 0, "target": 1, "weight": 2 if len(words) > 2 else None}
+        places = {"source": 0, "target": 1}
         header = (
             len(words) > 2
             and not NUMBER.fullmatch(layout.header[2])
             and bool(layout.rows and NUMBER.fullmatch(layout.rows[0][2]))
         )
-    if len(words) < 2:
-        raise InputError(f"{source} is no edge table. It needs a source and a target column.")
     text = read_text_table(source, layout, header)
     roles = {
         (layout.header[p] if header else p): role for role, p in places.items() if p is not None
     }
     text = text.rename(columns=roles).rename(columns=str)
+    if text.columns.isin(["source", "target"]).sum() != 2:
+        raise InputError(f"{source} is no edge table. It needs one source and one target column.")
     rest = typed_table(text.drop(columns=["source", "target"]), layout, source)
     signed = next((c for c in text if text[c].isin(["+", "-"]).all() and len(text)), None)
     if signed is not None:  # BEELINE's truth
@@ -183,6 +185,7 @@ def read_network(path: FilePath) -> Network:
     edges = _loose_table(source) if edges is None else edges
     if len(edges) and source.extension == ".csv":
         edges = edges.assign(source=unguarded(edges["source"]), target=unguarded(edges["target"]))
-    if len(edges) and "weight" in edges and edges["weight"].dtype.kind not in "iufb":
-        raise InputError(f"The weights in {source} are not all numbers. Check its third column.")
-    return _network(edges, None, {})
+    try:
+        return _network(edges, None, {})
+    except InputError as error:
+        raise InputError(f"In {source}: {error}") from None

@@ -81,6 +81,8 @@ def convergence(fits: Any, *, ax: Any = None) -> Any:
 def predictions(predicted: Any, observed: Any, *, ax: Any = None) -> Any:
     """Predictions from `predict` or `cross_validate`, with any intervals, against the truth."""
     ax, table = axes(ax), pd.DataFrame(predicted)
+    if np.ndim(observed) == 2:  # survival: the time
+        observed = pd.DataFrame(observed).iloc[:, 0]
     if not isinstance(observed, pd.Series) or not table.index.isin(observed.index).all():
         observed = pd.Series(np.asarray(observed), table.index)
     observed = observed if observed.index.equals(table.index) else observed.loc[table.index]

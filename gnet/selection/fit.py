@@ -116,9 +116,13 @@ class Fit(Result):
         """
         level = None if interval is None else fraction("interval", interval)
         adjustment = self.average.design.adjustment
+        X = X.to_frame().T.infer_objects() if isinstance(X, pd.Series) else X
         data = X if is_anndata(X) else as_table(X, relevant=self._needed())
+        if is_anndata(X) and candidates is None:
+            candidates = self.inclusion.index.intersection(X.obs.columns).difference(X.var_names)
         if adjustment is None:
-            covariates = None
+            if covariates is not None:
+                raise InputError("The fit has no covariates. Leave covariates out.")
         elif covariates is None:
             available = X.obs.columns.append(X.var_names) if is_anndata(X) else data.names
             covariates = adjustment.names if adjustment.names.isin(available).all() else None
@@ -126,8 +130,13 @@ class Fit(Result):
             covariates = covariates[adjustment.names]
         joined = join(data, complete=True, least=1, covariates=covariates, candidates=candidates)
         average = self._average_for(joined.table)
-        sheet = covariate_table(joined.sheets.get("covariates"))
-        return average.predict(joined.table, sheet, level, noise)
+        sheet = joined.sheets.get("covariates")
+        if sheet is not None and adjustment is not None and sheet.shape[1] == len(adjustment.names):
+            unnamed = str(sheet.columns[0]).startswith("covariates") or str(
+                adjustment.names[0]
+            ).startswith("covariates")
+            sheet = sheet.set_axis(adjustment.names, axis=1) if unnamed else sheet
+        return average.predict(joined.table, covariate_table(sheet), level, noise)
 
     def _needed(self) -> pd.Index:
         design = self.average.design
@@ -138,10 +147,11 @@ class Fit(Result):
         average = self.average
         names = average.design.names
         present, used = names.isin(table.names), np.isin(range(len(names)), average.members)
-        if isinstance(table.names, pd.RangeIndex) and len(table.names) != len(self.inclusion):
+        if isinstance(table.names, pd.RangeIndex) and not table.names.equals(self.inclusion.index):
             raise InputError(
-                f"The new data have {counted(len(table.names), 'unnamed column')}, and the fit "
-                f"had {len(self.inclusion):,}. Give the same columns."
+                f"The new data have {counted(len(table.names), 'unnamed column')}, and the fit had "
+                f"{len(self.inclusion):,} ({listing(self.inclusion.index, 3)}). "
+                "Give the same columns."
             )
         values = table.dense(table.names.get_indexer(names[present & used]))
         if gaps := int(np.isnan(values).sum()):

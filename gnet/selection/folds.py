@@ -3,13 +3,19 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from gnet._types import Array
 from gnet.errors import InputError, whole
 from gnet.inputs.outcome import Outcome
 
 LEAVE_ONE_OUT = ("loo", "leave-one-out")
+
+
+def by_sample(folds: Any) -> Any:
+    """`folds` if it gives each sample's fold, or names the column that does; else None."""
+    if isinstance(folds, str):
+        return None if folds.lower() in LEAVE_ONE_OUT else folds
+    return folds if np.ndim(folds) else None
 
 
 def _strata(outcome: Outcome) -> Array:
@@ -38,16 +44,17 @@ def stratified(outcome: Outcome, groups: Array, count: int, rng: np.random.Gener
 def assign(folds: Any, outcome: Outcome, groups: Array, repeats: int, seed: int) -> list[Array]:
     """One array of fold numbers for each repeat."""
     units = groups.max() + 1
-    if isinstance(folds, str) and folds.lower() in LEAVE_ONE_OUT:
-        return [groups]
-    if np.ndim(folds) == 1:
-        if len(folds) != len(groups) or pd.isna(folds).any() or len(set(folds)) < 2:
-            raise InputError(f"folds must give each of the {len(groups)} samples one of 2+ folds.")
-        labels: Array = pd.factorize(np.asarray(folds), sort=True)[0]
-        if len(set(zip(groups, labels, strict=True))) > units:
+    if isinstance(folds, np.ndarray):
+        if not folds.any() or repeats != 1:
+            raise InputError("Given folds must be at least two, and cannot be repeated.")
+        if len(set(zip(groups, folds, strict=True))) > units:
             raise InputError("The given folds split a group. Keep each group in one fold.")
-        return [labels]
-    count = whole("folds (or 'loo')", folds, 2, units)
+        return [folds]
+    count = (
+        units
+        if isinstance(folds, str)
+        else whole(f"With {units} samples or groups, folds", folds, 2, units)
+    )
     if count == units:
         return [groups]
     rng = np.random.default_rng(whole("seed", seed, 0))

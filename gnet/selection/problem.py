@@ -18,7 +18,7 @@ from gnet.inputs.table import Table
 from gnet.running.resources import require_memory
 from gnet.selection.averaging import Average
 from gnet.selection.engine import Engine, Findings
-from gnet.selection.scorers import scorer_for
+from gnet.selection.scorers import scorer_for, standardised_response
 from gnet.selection.settings import Effort, SearchSettings, selection_effort
 from pyx_core.stop import Stop
 
@@ -31,6 +31,7 @@ class Problem:
     outcome: Outcome
     covariates: Table | None
     groups: Array | None
+    folds: Array | None  # each sample's, if the user chose them
     settings: SearchSettings
     preparation: Preparation
     prior_weights: pd.Series | None
@@ -42,6 +43,7 @@ class Problem:
             outcome=self.outcome.take(rows),
             covariates=None if self.covariates is None else self.covariates.take_samples(rows),
             groups=None,
+            folds=None,
         )
 
     def design(self) -> Design:
@@ -53,6 +55,8 @@ class Problem:
             weights = self.prior_weights.reindex(design.names, fill_value=1.0).to_numpy(float)
             if not weights.any():
                 raise InputError("prior_weights is 0 for every usable gene. Allow at least one.")
+        if self.outcome.family == "logistic" and np.ptp(self.outcome.values):
+            standardised_response(design, self.outcome)  # refuses a response among the covariates
         conjugate = self.outcome.family == "linear"
         samples, candidates = design.effective_samples, len(design.names)
         effort = selection_effort(self.settings, samples, candidates, conjugate)
@@ -82,6 +86,7 @@ def pose(
     covariates: Any = None,
     candidates: Any = None,
     groups: Any = None,
+    folds: Any = None,
     family: str | None = None,
     positive: Any = None,
     prior_weights: Any = None,
@@ -96,7 +101,9 @@ def pose(
     settings = SearchSettings(**search)
     if y is None:
         raise InputError("The response y is missing. Give one value for each sample.")
-    joined = join(X, response=y, covariates=covariates, candidates=candidates, groups=groups)
+    joined = join(
+        X, response=y, covariates=covariates, candidates=candidates, groups=groups, folds=folds
+    )
     table, sheets = joined.table, joined.sheets
     if "response" not in sheets:
         raise InputError("The response y is empty. Give one value for each sample.")
@@ -116,6 +123,7 @@ def pose(
         outcome,
         covariate_table(sheets.get("covariates")),
         None if groups is None else pd.factorize(sheets["groups"].iloc[:, 0])[0],
+        None if folds is None else pd.factorize(sheets["folds"].iloc[:, 0], sort=True)[0],
         settings,
         Preparation(transform, top_variable, seed),
         prior_weights,

@@ -35,7 +35,8 @@ def refit(average: Average, genes: Any) -> Any:
     if outcome.family == "cox":
         if not terms.shape[1]:
             raise InputError("The empty Cox model has nothing to refit. Choose another model.")
-        return sm.PHReg(outcome.values, terms, status=outcome.event).fit()
+        time = pd.Series(outcome.values, terms.index, name=outcome.name)
+        return sm.PHReg(time, terms, status=outcome.event).fit()
     terms = (
         sm.add_constant(terms, has_constant="add") if terms.shape[1] else terms.assign(const=1.0)
     )

@@ -119,10 +119,10 @@ def network_effort(settings: SearchSettings, samples: int, candidates: int) -> E
         restarts=1,
         stage1=10,
         stage2=200,
-        patience=200 if candidates <= 16 else _clip(ease / 8, 1, 10),
+        patience=200 if candidates <= 16 else _clip(ease / 16, 1, 10),
         chains=6,
         min_sweeps=_clip(ease * 2, 16, 1024),
-        max_steps=_clip(ease * 70, 120, 20_000),
+        max_steps=20_000 if candidates <= 32 else _clip(ease * 70, 120, 600),
         tolerance=0.005 if candidates <= 32 else 0.03,
     ).overridden(settings, candidates)
 
@@ -137,6 +137,6 @@ def ranking_effort(samples: int, candidates: int) -> Effort:
         stage2=0,
         chains=2 if ease < 8 else 4,
         min_sweeps=_clip(ease * 2, 8, 96),
-        max_steps=_clip(ease * 30, 50, 2000),
+        max_steps=_clip(ease * 30, 50, 600),
         tolerance=0.03,
     )

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array, FilePath
-from gnet.errors import InputError
+from gnet.errors import InputError, listing
+from gnet.inputs.names import as_names
 from gnet.inputs.outcome import Outcome
 from gnet.result import Result, announce
 from gnet.running.batches import Execution, run_batches
@@ -121,11 +122,15 @@ def _validate(
 ) -> CrossValidation:
     outcome, samples, seed = problem.outcome, problem.table.samples, problem.preparation.seed
     groups = np.arange(len(samples)) if problem.groups is None else problem.groups
-    if isinstance(folds, pd.Series) and samples.isin(folds.index).all():
-        folds = folds.loc[samples] if not folds.index.equals(samples) else folds
+    folds = folds if problem.folds is None else problem.folds
     assignments = splitting.assign(folds, outcome, groups, repeats, seed)
     notes = list(problem.design().notes) + [OPTIMISTIC] * (listed is not None)
     tests = [test for assignment in assignments for test in _tests(assignment)]
+    counts = np.bincount(outcome.values) if outcome.levels else ()
+    if rare := [level for level, count in zip(outcome.levels, counts, strict=True) if count < 3]:
+        notes.append(
+            f"The class {listing(rare)} has under three samples, so its metrics mean little."
+        )
     extra = _ranking_folds(outcome, groups, tests, int(seed))
     if extra:
         notes.append(
@@ -183,13 +188,14 @@ def cross_validate(
     Each fold repeats the transform, filtering, imputation, scaling and search.
 
     Args:
-        folds: A number of stratified folds, "loo" for leave-one-out, or each sample's fold.
+        folds: A number of stratified folds, "loo" for leave-one-out, or each sample's fold
+            (or the column that holds it).
         groups: Samples of one group, such as a patient, stay in one fold.
         repeats: Average over this many random splits.
         client, checkpoint: As for `dependency_network`.
         options: Those of `bmss`, and method="sss" or "mc3".
     """
-    problem = pose(X, y, groups=groups, **options)
+    problem = pose(X, y, groups=groups, folds=splitting.by_sample(folds), **options)
     result = _validate(problem, folds, repeats, Execution(threads, progress, client, checkpoint))
     announce(result.notes)
     return result
@@ -209,7 +215,8 @@ def optimistic_cross_validate(
 
     It reports high accuracy on pure noise. Use it to compare with the paper, not as evidence.
     """
-    problem, execution = pose(X, y, **options), Execution(threads, progress)
+    problem = pose(X, y, folds=splitting.by_sample(folds), **options)
+    execution = Execution(threads, progress)
     design = problem.design()
     ((found, _),) = run_batches(problem.solve, [design], execution, "Searching")
     genes = [design.names[row[row >= 0]] for row in found.members]
@@ -236,9 +243,13 @@ def choose_max_size(
     `chosen` marks the smallest size within 2% of the best error. That row's metrics are a little
     optimistic, because they took part in the choice. Options as for `cross_validate`.
     """
-    problem, execution = pose(X, y, **options), Execution(threads, progress)
+    problem = pose(X, y, folds=splitting.by_sample(folds), **options)
+    execution = Execution(threads, progress)
     design = problem.design()
-    sized = [replace(problem.settings, max_size=size) for size in np.unique(list(sizes)).tolist()]
+    sized = [
+        replace(problem.settings, max_size=size)
+        for size in np.unique(list(as_names(sizes))).tolist()
+    ]
     if not sized:
         raise InputError(
             "sizes is empty. Give the values of max_size to try, such as range(1, 16)."

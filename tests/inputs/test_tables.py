@@ -210,3 +210,26 @@ def test_gaps_are_filled_or_left_out_and_reported(rng):
     assert fit.models.log_marginal[0] == pytest.approx(gnet.bmss(filled, y).models.log_marginal[0])
     assert "Filled 3 missing values" in fit.summary()
     assert "half of the values missing: 'g1'" in fit.summary()
+
+
+def test_an_array_joins_by_position_and_a_frame_by_its_index(rng):
+    table = noise(rng, 40, 5).reset_index(drop=True)
+    table["y"] = table.g1 + 0.2 * rng.normal(size=40)
+    shuffled = table.sample(frac=1, random_state=0)
+    assert gnet.bmss(shuffled.drop(columns="y").to_numpy(), shuffled.y).median_model == (1,)
+    fit = gnet.bmss(table, shuffled.y)
+    assert fit.median_model == ("g1",)
+    assert all(text in fit.summary() for text in ("another order", "is the response"))
+
+
+def test_codes_and_intervals_are_labels_that_survive_saving(rng, tmp_path):
+    X = noise(rng, 60, 5)
+    X.iloc[0] = np.nan
+    sheet = pd.DataFrame({"batch": ["01", "02", "10"] * 20, "age": pd.cut(range(60), 3)}, X.index)
+    gnet.bmss(X, rng.normal(size=60), covariates=[sheet.batch, sheet.age]).save(tmp_path / "fit")
+    fit = gnet.load(tmp_path / "fit")
+    assert "batch[10]" in fit.coefficients.index
+    assert "without any value: 's0'" in fit.summary()
+    assert np.isfinite(fit.predict(X.join(sheet).iloc[5])).all()
+    with pytest.warns(gnet.GnetWarning, match="same scale"):
+        fit.predict(X[1:] * 100, covariates=sheet)

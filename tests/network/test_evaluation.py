@@ -86,3 +86,16 @@ def test_bootstrap_passes_options_and_finds_nothing_in_noise(rng):
         gnet.bootstrap(gnet.pc, X + 5 * batch[:, None], 5, covariates=batch, alpha=1e-4).edges
     )
     assert len(gnet.bootstrap(gnet.association_network, X, 3, method="pearson", fdr=1).edges) == 10
+
+
+def test_bootstrap_keeps_candidates_and_the_methods_notes(rng):
+    X = noise(rng, 60, 5)
+    y = (2 * X.g3 + rng.normal(size=60)).rename("y")
+    found = gnet.bootstrap(gnet.dependency_network, X, 3, candidates=y, regulators=["g3", "typo"])
+    assert found.edges[["source", "target"]].to_numpy().tolist() == [["g3", "y"]]
+    assert "'typo'" in found.summary()
+
+
+def test_a_truths_labels_count_whatever_their_column_is_called():
+    truth = pd.DataFrame({"source": "a", "target": ["b", "c"], "db": "x", "true": ["1", "0"]})
+    assert gnet.evaluate([("a", "b")], truth)[["TP", "FN", "TN"]].tolist() == [1, 0, 1]

@@ -87,3 +87,9 @@ def test_choose_max_size_finds_the_true_size(rng):
     table = gnet.choose_max_size(X, X.g0 + X.g1 - X.g2 + 0.5 * rng.normal(size=100), range(1, 6))
     assert table.index[table.chosen].tolist() == [3]
     assert table.variables[3] == 3
+
+
+def test_given_folds_join_by_name(rng):
+    X = noise(rng, 30, 5)
+    folds = pd.Series(np.arange(30) % 3, X.index)
+    assert gnet.cross_validate(X, "g0", folds[::-1]).folds[0].tolist() == folds.tolist()
