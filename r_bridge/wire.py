@@ -22,7 +22,10 @@ def _bytes(values: Any, dtype: str) -> list[bytearray]:
 
 
 def _numbers(pieces: list[Any], dtype: str) -> Any:
-    return np.frombuffer(pieces[0] if len(pieces) == 1 else b"".join(pieces), dtype)
+    values = np.frombuffer(pieces[0] if len(pieces) == 1 else b"".join(pieces), dtype)
+    if dtype == "f8" and (gaps := np.isnan(values)).any():
+        return np.where(gaps, np.nan, values)  # R's NA is a signalling NaN, which upsets NumPy
+    return values
 
 
 def _text(strings: Any) -> Wire:

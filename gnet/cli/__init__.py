@@ -1,5 +1,6 @@
 """The `gnet` command. Its modules import nothing heavy until a command runs."""
 
+import io
 import sys
 import warnings
 from typing import Annotated, Any
@@ -46,6 +47,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     shown: set[str] = set()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # gene names must not crash an ASCII terminal
+        sys.stdout.reconfigure(errors="backslashreplace")
 
     def show(message: Any, category: type[Warning], *_: Any) -> None:
         if str(message) not in shown:

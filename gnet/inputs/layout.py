@@ -65,17 +65,28 @@ def _is_header(fields: list[str], line: str, width: int, following: list[list[st
     return len(fields) >= width - 1 and filled >= min(width - 1, max(2, 0.6 * width))
 
 
+def _ambiguous(cell: str, source: str) -> InputError:
+    return InputError(
+        f"In {source}, the mark in '{cell}' could be for decimals or thousands. Save the numbers "
+        "without thousands separators, and all with a decimal point or all without."
+    )
+
+
 def decimal_mark(cells: list[str], separator: str, source: str) -> str:
+    with_point = [cell for cell in cells if "." in cell and NUMBER.fullmatch(cell)]
+    # No program writes both 2.000 and 35 for decimals.
+    digits = [len(cell) for cell in cells if cell.isdigit()]
+    mixed = max(digits, default=0) in (2, 3) and len(digits) > len(with_point)
+    padded = [cell for cell in with_point if cell.endswith("0")]
+    if padded and mixed and all(THOUSANDS.fullmatch(c.replace(".", ",")) for c in with_point):
+        raise _ambiguous(padded[0], source)
     with_comma = [cell for cell in cells if COMMA_NUMBER.fullmatch(cell)]
-    if not with_comma or any("." in cell and NUMBER.fullmatch(cell) for cell in cells):
+    if not with_comma or with_point:
         return "."
     if all(map(THOUSANDS.fullmatch, with_comma)) and (
         separator == "," or sum(cell.isdigit() for cell in cells) > len(with_comma) / 10
     ):
-        raise InputError(
-            f"In {source}, the comma of '{with_comma[0]}' could mark decimals or thousands. "
-            "Save the numbers without thousands separators, or with a decimal point."
-        )
+        raise _ambiguous(with_comma[0], source)
     return ","
 
 

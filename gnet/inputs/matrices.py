@@ -16,6 +16,7 @@ NAME_HEADER = re.compile(
     r"|(row|gene|sample)_?names?|name|genes?|samples?|probes?|probeset|patient|subject|strain"
     r"|entrez(_?gene)?|feature|barcode|cell"
 )
+NAMES_ELSEWHERE = ("gene", "gene_id", "geneid", "probe", "sample", "sample_id")  # not first
 ANNOTATION_HEADER = re.compile(
     r"(gene_?|transcript_?|effective_?|exon_?)?(length|len|width|start|end|stop|strand|description"
     r"|symbol|name|title|type|biotype|id)s?|chr|chrom|chromosome|seqnames|(start|end)_position"
@@ -67,8 +68,12 @@ def parse_text(
     """`described` columns after the names are known to be annotation."""
     header = _has_header(layout)
     named = _has_names(layout, header) if row_names is None else row_names
-    text_columns = 0 if named is False else 1 + described
-    grid = read_grid(source, layout, lambda place: place < text_columns, header=header)
+    key = 0
+    if not named and row_names is None and header:
+        key = next((i for i, name in enumerate(layout.header) if plain(name) in NAMES_ELSEWHERE), 0)
+        named = True if key else named
+    text_columns = range(key, key if named is False else key + 1 + described)
+    grid = read_grid(source, layout, text_columns.__contains__, header=header)
     notes = [] if header else [f"{source} has no header row, so its columns are numbered."]
     if named is None:
         if grid[0].is_unique:
@@ -80,11 +85,13 @@ def parse_text(
         named = False
     names = pd.Index(layout.header if header else range(-named, len(layout.header) - named))
     if named:
-        grid.index = pd.Index(grid.pop(0).array, name=(header and names[0]) or None)
+        grid.index = pd.Index(grid.pop(key).array, name=(header and names[key]) or None)
         grid = (
-            grid[grid.index != names[0]] if header and names[0] and names[0] in grid.index else grid
+            grid[grid.index != names[key]]
+            if header and names[key] and names[key] in grid.index
+            else grid
         )
-        names = names[1:]
+        names = names.delete(key)
     grid.columns = names
     for place in np.flatnonzero([dtype.kind == "O" for dtype in grid.dtypes]).tolist():
         if place < described:
@@ -169,7 +176,7 @@ def samples_by_genes(
         for place in {*range(min(4, len(table))), *range(max(0, len(table) - 6), len(table))}:
             spare[place] = bool(SUMMARY_ROW.fullmatch(str(table.index[place])))
         for place in np.flatnonzero(pd.isna(table.iloc[:, 0]).to_numpy()):
-            remark = genes_in == "columns" or re.search(r"^#|\s", str(table.index[place]))
+            remark = genes_in == "columns" or re.search(r"^\W|\s", str(table.index[place]))
             spare[place] |= bool(remark) and table.iloc[place].isna().all()
     if spare.any():
         notes.append(f"Left out rows that hold totals or no values: {listing(table.index[spare])}.")

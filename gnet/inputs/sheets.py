@@ -18,7 +18,7 @@ def read_text_table(source: Source, layout: Layout, header: bool = True) -> pd.D
     """Without blank rows and columns, remarks, and repeats of the header."""
     grid = read_grid(source, layout, lambda _: True, header=header).fillna("")
     filled = grid != ""
-    remark = grid[0].str.startswith("#") & ~filled.iloc[:, 1:].any(axis=1)
+    remark = grid[0].str.match("#|```") & ~filled.iloc[:, 1:].any(axis=1)
     grid = grid[filled.any(axis=1) & ~remark]
     if header:
         grid = grid[(grid != layout.header).any(axis=1)].set_axis(layout.header, axis=1)

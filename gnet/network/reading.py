@@ -154,7 +154,7 @@ def _loose_table(source: Source) -> pd.DataFrame:
     if text.columns.isin(["source", "target"]).sum() != 2:
         raise InputError(f"{source} is no edge table. It needs one source and one target column.")
     rest = typed_table(text.drop(columns=["source", "target"]), layout, source)
-    signed = next((c for c in text if text[c].isin(["+", "-"]).all() and len(text)), None)
+    signed = next((c for c in rest if text[c].isin(["+", "-"]).all() and len(text)), None)
     if signed is not None:  # BEELINE's truth
         rest = rest.drop(columns=signed).assign(sign=np.where(text[signed] == "-", -1, 1))
     return pd.concat([text[["source", "target"]], rest], axis=1)

@@ -36,6 +36,7 @@ SAVED_AS = {
     "spaces": TEXT.replace(",", " , "),
     "other missing marks": CLEAN.to_csv(na_rep="n/a").replace("-2.25", "−2.25"),
     "repeated header": TEXT.replace("HLA", "gene,01005,01010,LAL4\nHLA"),
+    "names last": CLEAN.reset_index()[[*CLEAN, "gene"]].to_csv(index=False),
     "total": TEXT + "Total,1,2,3\n",
     "annotation": CLEAN.assign(Description=list("abcd"), Length=[9, 8, 7, 6]).to_csv(),
 }
@@ -117,6 +118,7 @@ def test_any_text_is_read_or_refused_clearly(tmp_path, text):
         (TEXT.replace("4.75", "4,75"), "Line 5"),
         (TEXT.replace("01010", "01005"), "sample twice"),
         ("g\ta\tb\nx\t1,234\t56\ny\t7\t8,900\n", "decimals or thousands"),
+        ("g\ta\tb\nx\t2.000\t56\ny\t7\t8\n", "decimals or thousands"),
         ("code,a,b\n7157,1.5,2\n672,2.5,3\n", "row_names"),
         ("gene,a,b\n", "no numbers"),
         ("\n\n", "empty"),

@@ -6,6 +6,7 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from rpy2 import robjects
 from rpy2.robjects import pandas2ri
+from support import pairs
 
 import gnet
 import r_bridge
@@ -50,9 +51,8 @@ def test_a_network_becomes_an_igraph_inside_any_converter():
         graph = network.to_r()
     assert robjects.conversion.get_conversion() is before
     assert list(r("function(g) igraph::E(g)$weight")(graph)) == network.edges.weight.tolist()
-    assert (
-        list(r("function(g) igraph::as_edgelist(g)[, 1]")(graph)) == network.edges.source.tolist()
-    )
+    ends = np.reshape(list(r("function(g) t(igraph::as_edgelist(g))")(graph)), (-1, 2))
+    assert set(map(frozenset, ends)) == pairs(network)
     assert holds("identical(igraph::V(x)$fold[1:2], c(2.5, NA)) && x$method == 'pc'", graph)
     assert holds(
         "igraph::vcount(x) == 12 && igraph::ecount(x) == 0", gnet.pca_cmi(DATA.X, 99).to_r()
@@ -76,7 +76,7 @@ def test_r_objects_become_a_matrix_and_a_sheet():
     pd.testing.assert_frame_equal(gnet.from_r(r("m"), "rows")[0], expected)
     with pytest.raises(gnet.InputError, match="genes_in"):
         gnet.from_r(r("m"))
-    if r("requireNamespace('SummarizedExperiment', quietly = TRUE)")[0]:  # conda-forge has none
+    if r("nzchar(system.file(package = 'Biobase'))")[0]:  # conda-forge has none
         r("sheet <- data.frame(k = factor(c('z', 'a', NA), c('z', 'a')), row.names = colnames(m))")
         for maker in (
             "SummarizedExperiment::SummarizedExperiment(m, colData = sheet)",

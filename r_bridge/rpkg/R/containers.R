@@ -22,7 +22,7 @@ unpack <- function(x, assay) {
   } else if (inherits(x, "ExpressionSet")) {
     values <- Biobase::assayDataElement(x, if (is.null(assay)) "exprs" else assay)
     if (is.null(values)) {
-      input_error("There is no assay '", assay, "'. Choose from ", quoted(Biobase::assayDataElementNames(x)), ".")
+      choose_assay(Biobase::assayDataElementNames(x), assay, 0)
     }
     list(values = values, sheet = Biobase::pData(x))
   } else if (length(dim(x)) == 2) {
@@ -49,7 +49,8 @@ orientation <- function(study, genes_in) {
     some <- function(names) if (!is.null(names)) paste0(" (", quoted(utils::head(names, 3)), ")")
     input_error(
       "Say where the genes are, with genes_in = \"rows\" or \"columns\". X has ", nrow(values),
-      " rows", some(rownames(values)), " and ", ncol(values), " columns", some(colnames(values)), "."
+      " rows", some(rownames(values)), " and ", ncol(values), " columns",
+      some(colnames(values)), "."
     )
   }
   genes_in

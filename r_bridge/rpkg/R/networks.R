@@ -76,6 +76,7 @@ as_network <- function(x) if (inherits(x, "gnet_dependency_network")) network(x)
 NULL
 
 #' @rdname conversions
+#' @method as.igraph gnet_network
 #' @export
 as.igraph.gnet_network <- function(x, ...) {
   igraph_from_parts(list(
@@ -88,6 +89,7 @@ as.igraph.gnet_network <- function(x, ...) {
 }
 
 #' @rdname conversions
+#' @method as.igraph gnet_dependency_network
 #' @export
 as.igraph.gnet_dependency_network <- function(x, ...) as.igraph(network(x))
 
@@ -120,7 +122,8 @@ link_list <- function(x) {
 weight_matrix <- function(x) {
   links <- link_list(x)
   genes <- lapply(links[1:2], function(names) sort(unique(c(names, x$nodes$name))))
-  weights <- matrix(0, length(genes[[1]]), length(genes[[2]]), dimnames = unname(lapply(genes, as.character)))
+  weights <- matrix(0, length(genes[[1]]), length(genes[[2]]))
+  dimnames(weights) <- unname(lapply(genes, as.character))
   weights[cbind(match(links[[1]], genes[[1]]), match(links[[2]], genes[[2]]))] <- links$weight
   weights
 }

@@ -83,7 +83,7 @@ error_classes <- c(InputError = "gnet_input_error", DivergenceError = "gnet_dive
 
 # Call gnet.<name>, or with ".name" a method of the first argument.
 call_gnet <- function(name, positional = list(), arguments = list()) {
-  named <- if (is.null(names(arguments))) rep(FALSE, length(arguments)) else nzchar(names(arguments))
+  named <- nzchar(methods::allNames(arguments))
   positional <- to_wire(unname(c(positional, arguments[!named])))
   reply <- bridge()$call(name, positional, to_wire(arguments[named]), interactive())
   for (text in from_wire(reply$warnings)) {
@@ -105,21 +105,27 @@ call_gnet <- function(name, positional = list(), arguments = list()) {
 
 by_sample <- c("y", "covariates", "candidates", "groups", "given", "knockouts")
 
+sheet_columns <- function(value, role, study) {
+  if (all(value %in% names(study$sheet))) {
+    columns <- study$sheet[value]
+    knocked <- stats::setNames(as.character(columns[[1]]), rownames(columns))
+    return(if (role == "knockouts") knocked else columns)
+  }
+  if (length(value) < nrow(study$sheet) && !all(value %in% study$genes)) {
+    input_error(
+      "The sample data have no column ", quoted(setdiff(value, names(study$sheet))),
+      ". They have ", quoted(names(study$sheet)), "."
+    )
+  }
+  value
+}
+
 # Arguments that name columns of the sample data become those columns.
 from_sheet <- function(arguments, study) {
   for (role in intersect(by_sample, names(arguments))) {
     value <- arguments[[role]]
     if (is.character(value) && is.null(names(value)) && !is.null(study$sheet)) {
-      if (all(value %in% names(study$sheet))) {
-        columns <- study$sheet[value]
-        knocked <- stats::setNames(as.character(columns[[1]]), rownames(columns))
-        arguments[[role]] <- if (role == "knockouts") knocked else columns
-      } else if (length(value) < nrow(study$sheet) && !all(value %in% study$genes)) {
-        input_error(
-          "The sample data have no column ", quoted(setdiff(value, names(study$sheet))),
-          ". They have ", quoted(names(study$sheet)), "."
-        )
-      }
+      arguments[[role]] <- sheet_columns(value, role, study)
     }
   }
   arguments

@@ -47,7 +47,7 @@ coef.gnet_fit <- function(object, ...) {
     return(stats::setNames(table$mean, table$term))
   }
   classes <- unique(table$class)
-  matrix(table$mean, ncol = length(classes), byrow = TRUE, dimnames = list(unique(table$term), classes))
+  t(matrix(table$mean, length(classes), dimnames = list(classes, unique(table$term))))
 }
 
 # nolint start: object_name_linter.
@@ -106,7 +106,7 @@ plot.gnet_network <- function(x, ...) {
     graphics::text(0.5, 0.5, "No edges")
     return(invisible(x))
   }
-  graph <- as.igraph(x)
+  graph <- as.igraph.gnet_network(x)
   graph <- igraph::delete_vertices(graph, which(igraph::degree(graph) == 0))
   genes <- igraph::vcount(graph)
   draw(igraph::plot.igraph, list(
@@ -124,7 +124,7 @@ plot.gnet_network <- function(x, ...) {
 #' @export
 plot.gnet_dependency_network <- function(x, ...) {
   genes <- data.frame(name = unique(c(x$edges$source, x$edges$target)))
-  plot(structure(list(edges = x$edges, nodes = genes, attributes = list()), class = "gnet_network"), ...)
+  plot.gnet_network(list(edges = x$edges, nodes = genes, attributes = list()), ...)
   invisible(x)
 }
 

@@ -90,9 +90,8 @@ predict.gnet_fit <- function(object, newdata, ..., genes_in = NULL, assay = NULL
   in_sheet <- names(unpack(newdata, assay)$sheet)
   defaults <- list(
     covariates = intersect(object$covariates, in_sheet),
-    candidates = intersect(names(object$inclusion), in_sheet)
+    candidates = setdiff(intersect(names(object$inclusion), in_sheet), rownames(newdata))
   )
-  arguments <- list(...)
-  arguments <- c(arguments, defaults[lengths(defaults) > 0 & !names(defaults) %in% names(arguments)])
+  arguments <- c(list(...), defaults[setdiff(names(Filter(length, defaults)), ...names())])
   call_on_data(".predict", newdata, genes_in, assay, arguments, before = list(object))
 }

@@ -33,7 +33,8 @@ vector_to_wire <- function(x) {
   if (is.factor(x)) {
     x <- factor(x, levels(x), ordered = is.ordered(x)) # an NA level is a missing value
     codes <- write_numbers(as.integer(x) - 1L)
-    return(list(kind = "factor", data = codes, text = write_text(levels(x)), ordered = is.ordered(x)))
+    text <- write_text(levels(x))
+    return(list(kind = "factor", data = codes, text = text, ordered = is.ordered(x)))
   }
   if (is.character(x) || inherits(x, c("Date", "POSIXt"))) {
     x <- as.character(x)
@@ -130,7 +131,7 @@ from_wire <- function(wire) {
     },
     list = lapply(wire$items, from_wire),
     frame = frame_from_wire(wire, lapply(wire$items, from_wire)),
-    matrix = frame_from_wire(wire, as.list(as.data.frame(matrix(doubles_from_wire(wire), wire$count)))),
+    matrix = frame_from_wire(wire, as.data.frame(matrix(doubles_from_wire(wire), wire$count))),
     result = structure(
       from_wire(wire$fields),
       summary = enc2utf8(wire$summary), saved = wire$saved, class = c(wire$class, "gnet_result")

@@ -9,9 +9,9 @@
 \alias{weight_matrix}
 \title{Networks for other R packages}
 \usage{
-as.igraph.gnet_network(x, ...)
+\method{as.igraph}{gnet_network}(x, ...)
 
-as.igraph.gnet_dependency_network(x, ...)
+\method{as.igraph}{gnet_dependency_network}(x, ...)
 
 as_graphNEL(x)
 

@@ -24,7 +24,8 @@ test_that("each method gives Python's numbers", {
     "gnet.pc(X, 0.01).edges.weight" = pc(x, alpha = 0.01)$edges$weight,
     "gnet.hill_climb(gnet.discretize(X, 3), 0.99).edges.weight" =
       hill_climb(discrete, alpha = 0.99)$edges$weight,
-    "gnet.mit_score(gnet.discretize(X, 3), [('G1', 'G2')])" = mit_score(discrete, cbind("G1", "G2")),
+    "gnet.mit_score(gnet.discretize(X, 3), [('G1', 'G2')])" =
+      mit_score(discrete, cbind("G1", "G2")),
     "gnet.bootstrap(gnet.pc, X, 5).edges.weight" = bootstrap(pc, x, replicates = 5)$edges$weight,
     "gnet.evaluate(gnet.pc(X), gnet.simulate(12, 80, seed=3).truth)" =
       evaluate(pc(x), simulated$truth)
@@ -51,7 +52,7 @@ test_that("an interrupt stops long work, and progress shows", {
     "  dependency_network(x, sweeps = 20000, progress = TRUE),",
     "  interrupt = function(condition) 'interrupted'",
     "))",
-    "cat('\\n', how, took[['elapsed']] < 20, nrow(pc(x[1:5])$nodes), '\\n')"
+    "cat('\\n', how, took[['elapsed']] < 20, ncol(simulate_network(genes = 5)$X), '\\n')"
   ))
   expect_match(output, "interrupted TRUE 5", all = FALSE)
   expect_match(output, "Genes", all = FALSE)
