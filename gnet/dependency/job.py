@@ -53,11 +53,15 @@ class Job:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"built": None}
 
-    @property
     def identity(self) -> tuple[Any, ...]:
-        """All that the result depends on."""
+        """All that the result depends on, free of the rounding in which processors differ."""
+        design = self.design
+        values = (
+            design.source if design.stored is None else np.rint(design.matrix * 1e4).astype("i4")
+        )
+        data = values, design.names, design.seed, design.transform.kind, design.covariates
         priors = self.knockouts, self.prior_edges, self.prior_weights, self.ridge
-        return self.design, self.regulators, self.targets, self.settings, vars(self.effort), priors
+        return data, self.regulators, self.targets, self.settings, vars(self.effort), priors
 
     @property
     def batch_size(self) -> int:

@@ -1,5 +1,6 @@
 """Learns a dependency network: one Bayesian regression for each variable."""
 
+import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from gnet.dependency.result import DependencyNetwork
 from gnet.errors import InputError, counted
 from gnet.inputs.covariates import covariate_table
 from gnet.inputs.design import Design
+from gnet.inputs.files import read_genes
 from gnet.inputs.joining import join
 from gnet.inputs.names import checked_weights, match_genes
 from gnet.inputs.prepare import Preparation, prepare, working_bytes
@@ -64,7 +66,7 @@ def dependency_network(
     """Regress every variable on the others with BMSS: linear, logistic or multinomial by its type.
 
     Args:
-        regulators: The only genes that may predict others. By default all.
+        regulators: The only genes that may predict others, or a file of them. By default all.
         targets: The only genes to predict. By default all.
         knockouts: {sample: gene or genes}. A gene's own knockouts are left out of its regression,
             and give direction and strength to its edges.
@@ -85,6 +87,12 @@ def dependency_network(
     table, lists = joined.table, {}
     for role, names in {"regulators": regulators, "targets": targets}.items():
         if names is not None:
+            if (
+                isinstance(names, os.PathLike | str)
+                and names not in table.names
+                and os.path.isfile(names)
+            ):
+                names = read_genes(names)
             lists[role], notes = match_genes(names, table.names, table.samples, role)
             table = table.noting(*notes)
     how = Preparation(

@@ -110,9 +110,10 @@ def bootstrap(
     size = min(samples - 1, max(MIN_SAMPLES, round(fraction("share", share) * samples)))
     design = prepare(joined.table, None, Preparation("none", seed=seed))
     name = getattr(method, "__name__", type(method).__name__)
-    identity = None
-    if checkpoint is not None:
-        identity = (describe(method), joined.table, joined.sheets, options, size, seed)
+
+    def identity() -> Any:
+        return describe(method), joined.table, joined.sheets, options, size, seed
+
     work = _Replicate(method, joined, options, size, seed)
     found = run_batches(work, range(replicates), execution, "Replicates", identity)
     plain = {k: v for k, v in options.items() if isinstance(v, str | int | float)}

@@ -53,7 +53,9 @@ def positions(network: Network) -> Array:
         finally:
             igraph.set_random_number_generator(random)
     boxes = np.array([part.max(axis=0) + SPACING * 1.3 for part in parts]).reshape(-1, 2)
-    row_width = max(boxes[:, 0].max(initial=0), 1.2 * np.sqrt(boxes.prod(axis=1).sum()))
+    connected = [len(group) > 1 for group in groups]
+    area = max(boxes[connected].prod(axis=1).sum(), boxes.prod(axis=1).sum() / 4)
+    row_width = max(boxes[:, 0].max(initial=0), 1.2 * np.sqrt(area))
     placed = np.zeros((count, 2))
     x = y = row_height = 0.0
     for group, part, (width, height) in zip(groups, parts, boxes.tolist(), strict=True):

@@ -67,6 +67,8 @@ class Network(Result):
             design.places[np.append(source, target)], minlength=len(design.all_names)
         )
         nodes = pd.DataFrame({"degree": degree}, design.all_names.rename("name"))
+        if len(design.names) < len(nodes):  # not those that top_variable left out
+            nodes = nodes[nodes.index.isin([*design.names, *design.constants])]
         parameters = parameters | {"transform": design.transform.kind, "seed": design.seed}
         if design.adjustment is not None:
             parameters["covariates"] = ", ".join(map(str, design.adjustment.names))

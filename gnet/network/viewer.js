@@ -50,6 +50,10 @@ function show(selection) {
   }
 }
 
+function showConnected() {
+  network.fit({ nodes: [...new Set([...sources, ...targets])] });
+}
+
 function find() {
   const text = search.value.trim().toLowerCase();
   const names = (id) => [data.nodes[id].name, nodes[id].label].map((name) => name.toLowerCase());
@@ -57,7 +61,7 @@ function find() {
     ?? nodes.find(({ id }) => names(id).some((name) => name.includes(text)));
   if (!text) {
     network.unselectAll();
-    network.fit();
+    showConnected();
   } else if (!found) {
     details.textContent = `No gene matches ${search.value}.`;
     return;
@@ -74,3 +78,4 @@ for (const { label } of nodes.slice(0, 5000)) {
 search.addEventListener("input", find);
 network.on("click", show);
 details.textContent = overview;
+network.once("afterDrawing", showConnected);

@@ -111,11 +111,11 @@ def run_batches(
     batches: Sequence[Any],
     execution: Execution,
     label: str,
-    identity: Any = None,
+    identity: Callable[[], Any] | None = None,
 ) -> list[T]:
     """`work(batch, stop)` for each batch, in order. A range counts as its length in the progress.
 
-    `identity` holds the data and settings that a checkpoint must match.
+    `identity` gives the data and settings that a checkpoint must match.
     """
     if inside_batch():
         return [_unless_stopped(work, batch) for batch in batches]
@@ -126,7 +126,7 @@ def run_batches(
         if execution.checkpoint is not None and identity is not None:
             from gnet.running.checkpoint import Checkpoint
 
-            journal = stack.enter_context(closing(Checkpoint(execution.checkpoint, identity)))
+            journal = stack.enter_context(closing(Checkpoint(execution.checkpoint, identity())))
             results = journal.finished
         left = {number: batch for number, batch in enumerate(batches) if number not in results}
         done = sum(sizes[number] for number in results)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
+from gnet.inputs.dependence import EXACT
 from gnet.inputs.design import Design
 
 COVERAGE = 0.95
@@ -45,6 +46,9 @@ def credible_sets(design: Design, inclusion: Array, states: Array) -> pd.DataFra
             if wider - coverage > inclusion[ranked[place]] / 4:  # else it is a signal of its own
                 places, coverage = [*places, place], wider
         if coverage >= COVERAGE:
+            # Nothing tells exact copies apart, so a set that has one has all.
+            copies = np.abs(columns[places] @ columns.T).max(axis=0) > 1 - EXACT
+            places = list(dict.fromkeys([*places, *np.flatnonzero(copies & free).tolist()]))
             free[places] = False
             rows.append((tuple(design.names[ranked[places]]), min(coverage, 1.0), purity))
     numbers = np.array([row[1:] for row in rows]).reshape(-1, 2).T

@@ -93,7 +93,7 @@ def selection_effort(
     if conjugate or enumerable:
         steps = _clip(ease * 4000, 1000, 200_000)
     else:
-        steps = _clip(ease * 200 * max(1, 150 / samples), 160, 3000)
+        steps = _clip(max(1, ease) * 220 * max(1, 150 / samples), 220, 3000)
     return Effort(
         max_size=_max_size(settings, samples, candidates, 50),
         window=0.01,

@@ -138,8 +138,13 @@ def _validate(
             "do. Pooling the folds would bias it downwards."
         )
     batches = tests + extra
-    identity = (*vars(problem).values(), batches, listed)
-    results = run_batches(partial(_fold, problem, listed), batches, execution, "Folds", identity)
+    results = run_batches(
+        partial(_fold, problem, listed),
+        batches,
+        execution,
+        "Folds",
+        lambda: (*vars(problem).values(), batches, listed),
+    )
     predicted = [result.to_numpy().reshape(len(result), -1) for result, _ in results]
 
     stacked = np.empty((len(assignments) * len(samples), predicted[0].shape[1]))

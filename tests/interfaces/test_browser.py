@@ -40,6 +40,7 @@ def test_the_page_works_offline_and_keeps_names_as_text(browser, tmp_path):
     gnet.Network.from_edges(EDGES).write(tmp_path / "net.html")
     browser.get((tmp_path / "net.html").as_uri())
     details = browser.find_element("id", "details")
+    webdriver.ActionChains(browser).pause(0.5).perform()
     assert "3 genes, 2 edges" in details.text
     x, y = browser.execute_script(
         "const [a, b] = [0, 1].map((id) => network.canvasToDOM(network.getPosition(id)));"

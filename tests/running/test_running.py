@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from stored_examples import checkpointed
-from support import noise, output_of, python
+from support import noise, output_of, pairs, python
 
 import gnet
 from gnet.dependency.job import Job
@@ -138,7 +138,7 @@ def test_sixty_thousand_genes_need_no_square_table(rng):
     assert peak < 1e9
 
 
-def test_a_cluster_gives_the_threaded_result_even_if_a_worker_dies():
+def test_a_cluster_gives_the_threaded_result_even_if_a_worker_dies(tmp_path):
     expected = gnet.dependency_network(X, sweeps=600)
     options = {
         "n_workers": 2,
@@ -153,6 +153,12 @@ def test_a_cluster_gives_the_threaded_result_even_if_a_worker_dies():
         )
         assert gnet.cross_validate(small, "G1", client=client).metrics.equals(
             gnet.cross_validate(small, "G1").metrics
+        )
+        small.to_csv(tmp_path / "x.csv")
+        command = f"network {tmp_path}/x.csv --genes-in columns --out {tmp_path}/n.tsv --scheduler"
+        output_of("from gnet.cli import main; main()", *command.split(), cluster.scheduler_address)
+        assert pairs(gnet.read_network(tmp_path / "n.tsv")) == pairs(
+            gnet.dependency_network(small).network()
         )
         victim = next(iter(client.run(os.getpid).values()))
         killer = threading.Timer(0.5, os.kill, (victim, signal.SIGKILL))

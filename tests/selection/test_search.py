@@ -108,11 +108,7 @@ def test_duplicates_share_inclusion_and_form_a_credible_set(rng):
     shares = fit.inclusion[["g0", "copy", "scaled"]]
     assert shares.nunique() == 1
     assert 1 <= shares.sum() < 1.8
-    assert (
-        set(fit.credible_sets.predictors[0])
-        <= {"g0", "copy", "scaled"}
-        <= {*fit.selected, *shares.index}
-    )
+    assert set(fit.credible_sets.predictors[0]) == set(shares.index)
     assert fit.inclusion["flat"] == 0
     assert all(word in fit.summary() for word in ("constant", "duplicate", "collinear"))
 
