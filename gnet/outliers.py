@@ -18,9 +18,9 @@ SLACK = 1.3  # how far a normal pair's products may scatter beyond their expecta
 
 def bonferroni_cut(samples: int, order: int, pairs: int, alpha: float = 0.05) -> float:
     """The squared partial correlation at which the exact t test passes."""
-    from scipy.special import betainccinv
+    from scipy.special import betaincinv
 
-    return float(betainccinv(0.5, (samples - 2 - order) / 2, alpha / max(pairs, 1)))
+    return 1 - float(betaincinv((samples - 2 - order) / 2, 0.5, alpha / max(pairs, 1)))
 
 
 def _correlated_pairs(design: Design, pairs: int, cut: float) -> tuple[float, float]:
