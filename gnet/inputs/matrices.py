@@ -85,7 +85,7 @@ def parse_text(
         named = False
     names = pd.Index(layout.header if header else range(-named, len(layout.header) - named))
     if named:
-        grid.index = pd.Index(grid.pop(key).array, name=(header and names[key]) or None)
+        grid.index = pd.Index(grid.pop(key).tolist(), name=(header and names[key]) or None)
         grid = (
             grid[grid.index != names[key]]
             if header and names[key] and names[key] in grid.index

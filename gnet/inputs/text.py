@@ -104,7 +104,7 @@ class Source:
             for _ in range(skip):
                 file.readline()
             count = size = 0
-            while count < HEAD_LINES and (size < HEAD_CHARACTERS or count < 8):
+            while count < HEAD_LINES and (size < HEAD_CHARACTERS or count < 5):
                 if not (line := file.readline(MAX_LINE)) or len(lines) > 100_000:
                     break
                 if len(line) == MAX_LINE or "\0" in line:
@@ -127,19 +127,31 @@ def read_grid(
 ) -> pd.DataFrame:
     """Columns numbered from 0. Text columns are exact; the others are numbers if they can be."""
     width = max([len(layout.header), *map(len, layout.rows)])
-    with source.opened() as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-        for _ in range(layout.header_line + header):
-            file.readline()
-        grid: pd.DataFrame = pd.read_csv(
-            file,
-            sep=r"\s+" if layout.separator == SPACES else layout.separator,
-            header=None,
-            names=range(width),
-            decimal=layout.decimal if layout.separator != "," else ".",
-            converters={place: str.strip for place in range(width) if is_text(place)},
-            skipinitialspace=layout.separator != "\t",
-        )
+    text = [place for place in range(width) if is_text(place)]
+
+    def read(**options: Any) -> pd.DataFrame:
+        with source.opened() as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+            for _ in range(layout.header_line + header):
+                file.readline()
+            return pd.read_csv(
+                file,
+                sep=r"\s+" if layout.separator == SPACES else layout.separator,
+                header=None,
+                names=range(width),
+                decimal=layout.decimal if layout.separator != "," else ".",
+                dtype=dict.fromkeys(text, str),
+                skipinitialspace=layout.separator != "\t",
+                **options,
+            )
+
+    grid = read(na_filter=len(text) < width)
+    # NA is a gene's name too. Telling pandas so for each column would triple the time.
+    exact = (
+        read(na_filter=False) if len(text) < width and grid[text].isna().any(axis=None) else grid
+    )
+    for place in text:
+        grid[place] = exact[place].fillna("").astype(str).str.strip()
     last = grid[len(layout.header) - 1]
     if width > len(layout.header) or (last.isna() | (last == "")).any():
         _check_row_lengths(source, layout)

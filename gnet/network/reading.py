@@ -124,9 +124,11 @@ def _exact_table(source: Source) -> pd.DataFrame | None:
         return pd.read_csv(
             file,
             sep=first[len("source")],
-            converters={"source": str, "target": str},
+            dtype={"source": str, "target": str},
+            keep_default_na=False,
+            na_values=[""],
             float_precision="round_trip",
-        ).pipe(lambda table: table[(table["source"] != "") | (table["target"] != "")])
+        ).dropna(how="all")
 
 
 def _loose_table(source: Source) -> pd.DataFrame:

@@ -159,8 +159,10 @@ class _Order:
         self.weakest = skeleton.weakest.copy()
         self.separators = np.zeros((edges * (search.rule == Rule.EITHER), order), np.intc)
         self.cut = search.test.cut(search.design.effective_samples, order, search.tested_pairs)
-        automatic = AUTOMATIC_TESTS if search.max_order is None else REQUESTED_TESTS
-        self.budget = search.max_tests or automatic
+        automatic = float(np.clip(edges * FIRST_TRY, AUTOMATIC_TESTS / 10, AUTOMATIC_TESTS))
+        self.budget = search.max_tests or (
+            automatic if search.max_order is None else REQUESTED_TESTS
+        )
 
     def _judge(self, edges: Array, limit: int, batch: int, in_place: bool = False) -> Array:
         """Tests made, tests that may remain, and tests that met an exact relation."""

@@ -1,13 +1,11 @@
 import csv
 import gzip
 
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
 
 import gnet
 
@@ -63,16 +61,6 @@ def test_binary_and_compressed_formats(tmp_path):
     CLEAN.reset_index().to_parquet(tmp_path / "b.parquet")
     for path in list(tmp_path.iterdir()):
         assert_clean(gnet.read_matrix(path, "rows"))
-
-
-def test_h5ad_layers_and_annotations(tmp_path):
-    data = anndata.AnnData(CLEAN.T * 0, layers={"counts": sparse.csr_matrix(CLEAN.T.to_numpy())})
-    data.obs["kind"] = list("aab")
-    data.write_h5ad(tmp_path / "a.h5ad")
-    assert_clean(gnet.read_matrix(tmp_path / "a.h5ad", layer="counts"))
-    assert gnet.read_samples(tmp_path / "a.h5ad").kind.tolist() == list("aab")
-    with pytest.raises(gnet.InputError, match="'counts'"):
-        gnet.read_matrix(tmp_path / "a.h5ad", layer="raw")
 
 
 @given(

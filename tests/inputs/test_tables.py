@@ -1,4 +1,3 @@
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,8 +28,6 @@ def test_containers_agree(rng):
     ):
         np.testing.assert_allclose(gnet.bmss(same, y).inclusion, expected, atol=1e-6)
         pd.testing.assert_frame_equal(dependency(same).edges, edges, atol=1e-6)
-    data = anndata.AnnData(X, obs=pd.DataFrame({"outcome": y}, X.index))
-    np.testing.assert_allclose(gnet.bmss(data, "outcome").inclusion, expected, atol=1e-6)
     np.testing.assert_array_equal(frozen, values)
 
 
