@@ -81,7 +81,7 @@ def limits() -> Iterator[Row]:
     took = seconds(lambda: signs.tau(signs, Stop()))
     yield _row(
         "Kendall's tau, 250 samples",
-        128 * 127 / 2 * 2 * 500 * 8 / took,
+        128 * 127 / 2 * 512 * 8 / took,
         "GB/s",
         _bandwidth(2**19),
         "L2 cache",

@@ -1,17 +1,10 @@
 """What every result can do."""
 
-import contextlib
-import os
-import sys
-import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from typing import Any
 
 from gnet._types import FilePath
 from gnet.atomic import replacing
-from gnet.errors import GnetWarning
-from gnet.running.batches import inside_batch
 from gnet.summary import Summary
 
 
@@ -42,18 +35,3 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return self.summary().html
-
-
-def announce(notes: Iterable[str]) -> None:
-    """Warn at the user's own line. Replicates and folds stay quiet."""
-    if inside_batch():
-        return
-    frame: Any = sys._getframe()
-    level = 1
-    ours = os.path.dirname(__file__) + os.sep
-    while frame.f_back and (
-        frame.f_code.co_filename.startswith(ours) or frame.f_code.co_filename == contextlib.__file__
-    ):
-        frame, level = frame.f_back, level + 1
-    for note in notes:
-        warnings.warn(note, GnetWarning, stacklevel=level)

@@ -57,4 +57,4 @@ cdef class Scorer:
         """The score of the model with each variable added, as a search sees it."""
         cdef Model model
         read_row(&model, &members[0], members.shape[0])
-        return self.extend(&model) + np.array(self.gain[:self.variables], np.float64)
+        return self.extend(&model) + np.asarray(self.gain)[:self.variables].astype(np.float64)

@@ -86,7 +86,7 @@ def sample(
     )
     table = learned.sample(given={name: value for name, _, value in clamps}, **options)
     if "r_hat" in table.attrs:
-        from gnet.result import announce
+        from gnet.notes import announce
 
         worst, fewest = (
             max(table.attrs["r_hat"].values()),

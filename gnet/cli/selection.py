@@ -144,7 +144,7 @@ def _folds(folds: str | None, study: Any) -> Any:
 def _write(folder: Path, fit: Any, summary: str, tables: dict[str, Any]) -> None:
     from gnet.atomic import replacing
     from gnet.cli.loading import write_table
-    from gnet.result import announce
+    from gnet.notes import announce
 
     fit.save(folder / "fit.gnet")
     for name, table in tables.items():

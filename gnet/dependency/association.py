@@ -15,11 +15,10 @@ from gnet.inputs.design import Design
 from gnet.inputs.prepare import Preparation, design_of
 from gnet.inputs.profile import profile_of
 from gnet.network.network import Network, why_empty
-from gnet.result import announce
+from gnet.notes import announce
 from gnet.running.batches import Execution, run_batches, span
 from gnet.running.blas import one_blas_thread
 from gnet.running.resources import memory_budget, require_memory
-from gnet.skeleton.independence import require_numbers
 from pyx_core import kendall
 from pyx_core.stop import Stop
 
@@ -170,7 +169,7 @@ def association_network(
     elif draws is not None or outcome is not None:
         raise InputError("draws and outcome need a dependency network. Use net.annotate(fit).")
     design = design_of(X, covariates, Preparation(transform, top_variable, seed), memory)
-    require_numbers(design, "an association")
+    design.require_numbers("an association")
     evidence = measured_samples(X, design)
     a, b, value, p = _significant(design, method, fdr, evidence, execution)
     q = measures.false_discoveries(p, len(design.names) * (len(design.names) - 1) // 2)

@@ -19,8 +19,8 @@ from gnet.inputs.files import read_genes
 from gnet.inputs.joining import join
 from gnet.inputs.names import checked_weights, match_genes
 from gnet.inputs.prepare import Preparation, prepare, working_bytes
-from gnet.network.evaluation import as_network
-from gnet.result import announce
+from gnet.network.reading import as_network
+from gnet.notes import announce
 from gnet.running.batches import Execution, ranges, run_batches
 from gnet.running.blas import one_blas_thread
 from gnet.running.resources import require_memory

@@ -21,11 +21,10 @@ from gnet.inputs.design import Design
 from gnet.inputs.joining import join
 from gnet.inputs.prepare import Preparation, prepare
 from gnet.network.network import Network, why_empty
-from gnet.result import announce
+from gnet.notes import announce
 from gnet.running.batches import Execution, ranges, run_batches, span
 from gnet.running.blas import one_blas_thread
 from gnet.running.resources import require_memory
-from gnet.skeleton.independence import require_numbers
 from pyx_core import kendall
 from pyx_core.stop import Stop
 
@@ -69,38 +68,43 @@ class _Statistic:
             )
         return cls(method, measures.scores(aligned, method), None, y)
 
-    def by_group(self, blocks: Blocks, y: Array, stop: Stop) -> list[Array]:
-        """The association where y is low, and where it is high."""
-        high = y > (0 if self.scores is None else np.median(np.unique(y)))
-        a, b = (self.values[span(block)] for block in blocks)
-        return [
-            measures.associations(
-                a.compress(group, 1),
-                None if blocks[0] == blocks[1] else b.compress(group, 1),
-                self.method,
-                stop,
-            )
-            for group in (~high, high)
-        ]
+    def by_group(self, blocks: Blocks, ys: Array, stop: Stop) -> Array:
+        """The association where y is low, and where it is high: 2 x the rows of ys x pairs."""
+        highs = ys > (0 if self.scores is None else np.median(np.unique(self.y)))
+        (a, b), pairs = (self.values[span(block)] for block in blocks), _pairs_of(blocks)
+        found = np.zeros((2, len(ys), len(pairs)))
+        for groups, rows in zip((~highs, highs), found, strict=True):
+            for group, row in zip(groups, rows, strict=True):
+                if not stop.raised:
+                    other = None if blocks[0] == blocks[1] else b.compress(group, 1)
+                    block = measures.associations(a.compress(group, 1), other, self.method, stop)
+                    row[:] = block.take(pairs)
+        return found
 
-    def __call__(self, blocks: Blocks, y: Array, stop: Stop) -> tuple[Array, Array]:
-        """The signed liquid association, and its absolute standard score."""
+    def __call__(self, blocks: Blocks, ys: Array, stop: Stop) -> tuple[Array, Array]:
+        """The signed liquid association and its absolute standard score: the rows of ys x pairs."""
+        samples = len(self.y)
         if self.scores is not None:
-            a, b = (self.scores[span(block)] for block in blocks)
-            total, mean = (a * y) @ b.T, a @ b.T / len(y)
-            scatter = (a * y) ** 2 @ (b**2).T - 2 * mean * ((a * y**2) @ b.T) + mean**2 * (y @ y)
-            return total / len(y), abs(total) / np.sqrt(np.maximum(scatter, 1e-9))
-        low, high = self.by_group(blocks, y, stop)
-        sizes = np.array([len(y) - y.sum(), y.sum()])
+            (a, b), pairs = (self.scores[span(block)] for block in blocks), _pairs_of(blocks)
+            total, squares, weighted = (
+                np.array([((left * y**power) @ right.T).take(pairs) for y in ys])
+                for left, power, right in [(a, 1, b), (a * a, 2, b * b), (a, 2, b)]
+            )
+            mean = (a @ b.T).take(pairs) / samples
+            scatter = squares - 2 * mean * weighted + mean**2 * (samples - 1)
+            return total / samples, abs(total) / np.sqrt(np.maximum(scatter, 1e-9))
+        low, high = self.by_group(blocks, ys, stop)
+        sizes = np.array([samples - self.y.sum(), self.y.sum()])
         limit = 1 - 1 / sizes.min() ** 2  # a perfect association in a small group is no infinity
-        wide, narrow = 1 - limit**2 * high * low, limit * (high - low)
-        change = np.log((wide + narrow) / (wide - narrow)) / 2  # the difference of Fisher's z
+        change = high - low
+        fisher = np.arctanh(np.abs(change) / (1 / limit - limit * high * low))  # z(high) - z(low)
         variance = 0.437 if self.method == "kendall" else 1.0  # Fieller, Hartley and Pearson 1957
-        return high - low, abs(change) / np.sqrt(variance * (1 / (sizes - 3)).sum())
+        return change, fisher / np.sqrt(variance * (1 / (sizes - 3)).sum())
 
 
 def _pairs_of(blocks: Blocks) -> Array:
-    return np.asarray(np.less.outer(blocks[0], blocks[1]))
+    """Where each pair lies in the flattened block."""
+    return np.flatnonzero(np.less.outer(blocks[0], blocks[1]))
 
 
 def _bins(scores: Array) -> Array:
@@ -121,13 +125,9 @@ def _test(
     counts = np.zeros(BINS, np.int64)
 
     def null(batch: tuple[Blocks, range], stop: Stop) -> tuple[Array, Array]:
-        blocks, pairs = batch[0], _pairs_of(batch[0])
-        found = (
-            statistic(blocks, y, stop)[1][pairs]
-            for y in shuffled[span(batch[1])]
-            if not stop.raised
+        histogram = np.bincount(
+            _bins(statistic(batch[0], shuffled[span(batch[1])], stop)[1].ravel())
         )
-        histogram = np.bincount(_bins(np.concatenate([np.empty(0), *found])))
         return np.flatnonzero(histogram).astype(np.int16), histogram[histogram > 0].astype(np.int32)
 
     batches = [(blocks, part) for blocks in all_blocks for part in ranges(permutations, 20)]
@@ -136,11 +136,12 @@ def _test(
     p_of_bin = (counts[::-1].cumsum()[::-1] + 1) / (counts.sum() + 1)
 
     def observed(blocks: Blocks, stop: Stop) -> tuple[Array, ...]:
-        value, score = statistic(blocks, statistic.y, stop)
+        (value,), (score,) = statistic(blocks, statistic.y[None], stop)
+        (low,), (high,) = statistic.by_group(blocks, statistic.y[None], stop)
+        a, b = np.divmod(_pairs_of(blocks), len(blocks[1]))
         p = p_of_bin[_bins(shrink * score)]
-        a, b = np.nonzero((p <= fdr) & _pairs_of(blocks))
-        low, high = statistic.by_group(blocks, statistic.y, stop)
-        return a + blocks[0].start, b + blocks[1].start, *(m[a, b] for m in (value, low, high, p))
+        columns = a + blocks[0].start, b + blocks[1].start, value, low, high, p
+        return tuple(column[p <= fdr] for column in columns)
 
     parts = run_batches(observed, all_blocks, execution, "Pairs")
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
@@ -203,7 +204,7 @@ def liquid_association_network(
         raise InputError(f"Too few samples: each group of '{column.name}' needs {LEAST_GROUP}.")
     how = Preparation(transform, top_variable, seed)
     design = prepare(joined.table, covariate_table(joined.sheets.get("covariates")), how)
-    require_numbers(design, "an association")
+    design.require_numbers("an association")
     pairs = max(1, len(design.names) * (len(design.names) - 1) // 2)
     needed = 40 * len(design.names) * len(y) + 100 * fdr * pairs
     require_memory(needed, memory, "Liquid association", "Use fewer genes (top_variable=).")

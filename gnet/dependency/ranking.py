@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from gnet._types import Array
 from gnet.dependency import features
@@ -42,7 +43,7 @@ class RankingJob(Job):
         strength = effect[:, :count] ** 2
         if len(self.owner) > count:
             np.add.at(strength.T, self.owner[count:], effect.T[count:] ** 2)
-        best = np.argpartition(-strength, self.kept - 1, axis=1)[:, : self.kept]
+        best = np.sort(np.argpartition(-strength, self.kept - 1, axis=1)[:, : self.kept])
         chosen = (np.take_along_axis(values, best, 1) for values in (strength, effect, crosses))
         strength, effect, cross = chosen
         return {
@@ -116,11 +117,10 @@ def _effects(
 
 
 def _reverse(values: Array, source: Array, target: Array, count: int) -> Array:
-    """Each arc's value at the opposite arc, or NaN."""
-    keys, wanted = source * count + target, target * count + source
-    order = np.argsort(keys)
-    found = order[np.searchsorted(keys, wanted, sorter=order).clip(max=len(keys) - 1)]
-    return np.where(keys[found] == wanted, values[found], np.nan)
+    """Each arc's value at the opposite arc, or 0. Arcs are sorted by target, then source."""
+    starts = np.searchsorted(target, np.arange(count + 1))
+    arcs = csr_array((values, source, starts), shape=(count, count))
+    return np.asarray(arcs.T.tocsr()[target, source]).ravel() if len(values) else values
 
 
 def scores(
@@ -141,8 +141,9 @@ def scores(
     )
     strength = np.abs(effect) + 1e-12 * np.abs(correlation)
     opposite = _reverse(strength, source, target, count)
-    two_way = np.isin(target, network.regulators) & np.isin(source, network.targets)
-    pair = strength + np.where(two_way, np.nan_to_num(opposite), strength)
+    genes = np.arange(count)
+    two_way = np.isin(genes, network.regulators)[target] & np.isin(genes, network.targets)[source]
+    pair = strength + np.where(two_way, opposite, strength)
     score = pair.copy()
     if "direction" in steps:
         reach = np.bincount(source, strength, count) + 1e-30

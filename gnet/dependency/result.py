@@ -118,7 +118,7 @@ class DependencyNetwork(Result):
                 threads=threads, progress=progress, client=client, checkpoint=checkpoint
             )
             columns = scores(self, how)
-            order = np.argsort(-columns[2], kind="stable")
+            order = np.argsort(-columns[2])
             vars(self)["_ranked"] = [column[order] for column in columns]
         source, target, score, effect = (column[shown] for column in vars(self)["_ranked"])
         names = self.design.names

@@ -13,7 +13,7 @@ from gnet.dependency.result import DependencyNetwork
 from gnet.diagnostics import effective_sample_size, r_hat
 from gnet.errors import DivergenceError, InputError, listing, whole
 from gnet.inputs.design import Design
-from gnet.result import announce
+from gnet.notes import announce
 from gnet.running.batches import Execution, ranges, run_batches, span
 from gnet.running.resources import require_memory
 from gnet.selection.scorers import fixed_columns

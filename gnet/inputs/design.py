@@ -16,7 +16,7 @@ from gnet.inputs.outcome import Outcome
 from gnet.inputs.profile import variable_blocks
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform
-from gnet.result import announce
+from gnet.notes import announce
 
 FAR_FROM_FITTED = 4  # standard deviations, for the median value
 
@@ -104,17 +104,27 @@ class Design:
             + explain_mismatch(pd.Index([name]), self.all_names, self.samples)
         )
 
+    def require_numbers(self, method: str) -> None:
+        for variable in self.encoding.contrasts:
+            raise InputError(
+                f"'{self.names[variable]}' has three or more categories, and {method} needs "
+                "numbers. Make it a covariate, code it as numbers, or use dependency_network."
+            )
+
+    def lacking(self, names: pd.Index, table: Table) -> InputError:
+        why = "Columns are matched by name; add them."
+        if not table.names.isin(self.all_names).any():
+            why = explain_mismatch(self.names, table.names, table.samples)
+        return InputError(
+            f"The new data lack {counted(len(names), 'column')} that the fit uses: "
+            f"{listing(names)}. {why}"
+        )
+
     def encode_new(self, table: Table, covariates: Table | None) -> tuple[Array, Array]:
         """New samples' columns and covariate basis. Variables are matched by name."""
         places = table.names.get_indexer(self.names)
-        if (absent := places < 0).any():
-            why = "Columns are matched by name; add them."
-            if not table.names.isin(self.all_names).any():
-                why = explain_mismatch(self.names, table.names, table.samples)
-            raise InputError(
-                f"The new data lack {counted(absent.sum(), 'column')} that the fit uses: "
-                f"{listing(self.names[absent])}. {why}"
-            )
+        if (places < 0).any():
+            raise self.lacking(self.names[places < 0], table)
         basis = np.empty((len(table.samples), 0))
         if self.adjustment is not None:
             if covariates is None:

@@ -25,6 +25,11 @@ def contrasts(codes: Array, levels: int) -> Array:
     return table
 
 
+def coded_by(table: Array, codes: Array) -> Array:
+    """Columns x samples, with 0 for a missing level."""
+    return np.asarray(table[np.nan_to_num(codes).astype(int)].T * ~np.isnan(codes))
+
+
 @dataclass(frozen=True, eq=False)
 class Encoding:
     """Variable j owns column j, and a categorical one also columns extra[j] to extra[j + 1].
@@ -82,7 +87,7 @@ class Encoding:
         standardise(values, rows, self.centre, self.scale, out)
         for variable, table in self.contrasts.items():
             codes, columns = values[rows[variable]], self.columns_of(variable)
-            coded = table[np.nan_to_num(codes).astype(int)].T * ~np.isnan(codes)
+            coded = coded_by(table, codes)
             out[columns, :samples] = coded / self.scale[columns, None]
         if basis.shape[1]:
             fitted = (self.slopes / self.scale[:, None]) @ basis.T

@@ -15,7 +15,7 @@ from gnet.inputs.names import tidy_names
 from gnet.inputs.prepare import STREAMED_ABOVE
 from gnet.inputs.table import check_size
 from gnet.inputs.text import Source
-from gnet.result import announce
+from gnet.notes import announce
 
 FEATURECOUNTS = ["geneid", "chr", "start", "end", "strand", "length"]
 LIST_HEADER = re.compile(

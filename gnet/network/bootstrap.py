@@ -13,7 +13,7 @@ from gnet.errors import InputError, fraction, listing, whole
 from gnet.inputs.joining import MIN_SAMPLES, Joined, join
 from gnet.inputs.prepare import Preparation, prepare
 from gnet.network.network import Network
-from gnet.result import announce
+from gnet.notes import announce
 from gnet.running.batches import Execution, run_batches
 from gnet.running.blas import one_blas_thread
 from pyx_core.stop import Stop

@@ -10,27 +10,7 @@ from gnet._types import Array
 from gnet.errors import InputError
 from gnet.inputs.names import explain_mismatch
 from gnet.network.network import Network
-from gnet.network.reading import read_network
-
-
-def as_network(given: Any) -> Network:
-    if isinstance(given, Network):
-        return given
-    if hasattr(given, "ranking"):
-        return Network.from_edges(given.ranking())
-    if isinstance(given, str) or hasattr(given, "__fspath__"):
-        return read_network(given)
-    if isinstance(given, dict) and all(isinstance(pair, tuple) for pair in given):
-        given = [(*pair, weight) for pair, weight in given.items()]
-    try:
-        table = pd.DataFrame(given if len(given) else {"source": [], "target": []})
-    except (TypeError, ValueError):
-        table = pd.DataFrame()
-    if table.shape[1] < 2:
-        raise InputError("Edges need a source and a target column. Give a Network or such a table.")
-    if not {"source", "target"} <= set(table.columns):
-        table = table.set_axis(["source", "target", *map(str, table.columns[2:])], axis=1)
-    return Network.from_edges(table)
+from gnet.network.reading import as_network
 
 
 def _pairs(network: Network, genes: pd.Index, directed: bool) -> tuple[Array, Array]:

@@ -14,7 +14,7 @@ from gnet.network.attributes import edge_table, network_attributes, node_table, 
 from gnet.network.cx2 import write_array
 from gnet.network.layout import positions
 from gnet.network.network import Network
-from gnet.result import announce
+from gnet.notes import announce
 
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

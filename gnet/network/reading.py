@@ -191,3 +191,24 @@ def read_network(path: FilePath) -> Network:
         return _network(edges, None, {})
     except InputError as error:
         raise InputError(f"In {source}: {error}") from None
+
+
+def as_network(given: Any) -> Network:
+    """From anything that stands for edges: a result, a file, a table, or pairs."""
+    if isinstance(given, Network):
+        return given
+    if hasattr(given, "ranking"):
+        return Network.from_edges(given.ranking())
+    if isinstance(given, str) or hasattr(given, "__fspath__"):
+        return read_network(given)
+    if isinstance(given, dict) and all(isinstance(pair, tuple) for pair in given):
+        given = [(*pair, weight) for pair, weight in given.items()]
+    try:
+        table = pd.DataFrame(given if len(given) else {"source": [], "target": []})
+    except (TypeError, ValueError):
+        table = pd.DataFrame()
+    if table.shape[1] < 2:
+        raise InputError("Edges need a source and a target column. Give a Network or such a table.")
+    if not {"source", "target"} <= set(table.columns):
+        table = table.set_axis(["source", "target", *map(str, table.columns[2:])], axis=1)
+    return Network.from_edges(table)

@@ -11,9 +11,10 @@ from gnet._types import Array
 from gnet.errors import InputError
 from gnet.network import style
 from gnet.network.attributes import label_column
-from gnet.network.evaluation import as_network, curve, evaluate, judge
+from gnet.network.evaluation import curve, evaluate, judge
 from gnet.network.layout import positions
 from gnet.network.network import Network
+from gnet.network.reading import as_network
 from gnet.plot.common import COLOURS, GREY, axes, colour, label_points, named, text
 
 MOST_LABELS = 60

@@ -12,7 +12,8 @@ from gnet.inputs.containers import as_table, is_anndata
 from gnet.inputs.covariates import covariate_table
 from gnet.inputs.joining import join
 from gnet.inputs.table import Table
-from gnet.result import Result, announce
+from gnet.notes import announce
+from gnet.result import Result
 from gnet.running.blas import one_blas_thread
 from gnet.selection.averaging import Average
 from gnet.selection.coefficients import averaged_coefficients
@@ -161,8 +162,9 @@ class Fit(Result):
         lost = average.weights[~np.append(present, True)[average.members].all(axis=1)].sum()
         vital = names.isin([*self.median_model, *self.models["predictors"].iloc[0]])
         if (vital & ~present).any() or lost > 0.9 or not present.any():
-            present |= used & ~vital & (vital & ~present).any()
-            average.design.take(np.flatnonzero(~present)).encode_new(table, None)  # names them
+            raise average.design.lacking(
+                names[~present & vital if (~present & vital).any() else ~present], table
+            )
         if lost:
             announce(
                 [

@@ -9,7 +9,7 @@ import pandas as pd
 from gnet._types import Array
 from gnet.errors import InputError
 from gnet.inputs.design import Design
-from gnet.result import announce
+from gnet.notes import announce
 from gnet.running.batches import Execution, run_batches
 from gnet.running.blas import one_blas_thread
 from gnet.selection.credible_sets import credible_sets, leading

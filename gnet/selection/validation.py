@@ -12,7 +12,8 @@ from gnet._types import Array, FilePath
 from gnet.errors import InputError, listing
 from gnet.inputs.names import as_names
 from gnet.inputs.outcome import Outcome
-from gnet.result import Result, announce
+from gnet.notes import announce
+from gnet.result import Result
 from gnet.running.batches import Execution, run_batches
 from gnet.running.blas import one_blas_thread
 from gnet.selection import folds as splitting

@@ -14,7 +14,7 @@ from gnet.inputs.joining import join
 from gnet.inputs.prepare import Preparation, prepare
 from gnet.inputs.table import Table
 from gnet.network.network import Network, why_empty
-from gnet.result import announce
+from gnet.notes import announce
 from gnet.running.batches import Execution, run_batches
 from gnet.running.blas import one_blas_thread
 from gnet.running.resources import require_memory

@@ -8,7 +8,7 @@ import pandas as pd
 from gnet._types import Array
 from gnet.errors import one_of, whole
 from gnet.inputs.containers import as_table
-from gnet.result import announce
+from gnet.notes import announce
 from pyx_core.kendall import ranks
 
 MAX_BINS = 100

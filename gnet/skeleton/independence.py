@@ -13,12 +13,11 @@ from gnet.errors import InputError, fraction, one_of
 from gnet.inputs.containers import as_table
 from gnet.inputs.covariates import covariate_table
 from gnet.inputs.dependence import EXACT
-from gnet.inputs.design import Design
 from gnet.inputs.joining import join
 from gnet.inputs.names import as_names
 from gnet.inputs.prepare import Preparation, prepare
+from gnet.notes import announce
 from gnet.outliers import bonferroni_cut
-from gnet.result import announce
 
 TESTS = ("t", "fisher", "entropy", "threshold")
 
@@ -65,14 +64,6 @@ class Test:
         return -expm1(-2 * sqrt(cut) * (log(2 * pi) + 1)) if self.kind == "entropy" else cut
 
 
-def require_numbers(design: Design, method: str) -> None:
-    for variable in design.encoding.contrasts:
-        raise InputError(
-            f"'{design.names[variable]}' has three or more categories, and {method} needs numbers. "
-            "Make it a covariate, code it as numbers, or use dependency_network."
-        )
-
-
 def _partial_correlation(pair: Array, given: Array) -> float:
     rest = pair - np.linalg.lstsq(given.T, pair.T, rcond=1e-9)[0].T @ given if len(given) else pair
     left = (rest**2).sum(axis=1)
@@ -96,7 +87,7 @@ def cmi(
         joined.table.position(name, "gene")
     how = Preparation(transform, only=[a, b, *others])
     design = prepare(joined.table, covariate_table(joined.sheets.get("covariates")), how)
-    require_numbers(design, "Gaussian CMI")
+    design.require_numbers("Gaussian CMI")
     announce(design.notes)
     if a not in design.names or b not in design.names:
         return 0.0

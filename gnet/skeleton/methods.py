@@ -11,14 +11,14 @@ from gnet.errors import InputError, fraction, listing, whole
 from gnet.inputs.design import Design
 from gnet.inputs.names import explain_mismatch
 from gnet.inputs.prepare import Preparation, design_of
-from gnet.network.evaluation import as_network
 from gnet.network.network import Network, why_empty
-from gnet.result import announce
+from gnet.network.reading import as_network
+from gnet.notes import announce
 from gnet.running.batches import Execution, run_batches
 from gnet.running.blas import one_blas_thread
 from gnet.skeleton.climbing import MitData
 from gnet.skeleton.discrete import binned
-from gnet.skeleton.independence import Test, information, require_numbers
+from gnet.skeleton.independence import Test, information
 from gnet.skeleton.orienting import MitOrienter, cpdag
 from gnet.skeleton.search import Search, Skeleton
 from pyx_core.skeleton import Rule
@@ -66,7 +66,7 @@ def _search(
     max_order = None if max_order is None else whole("max_order", max_order, 0)
     max_tests = None if max_tests is None else whole("max_tests", max_tests, 1)
     design = design_of(X, covariates, Preparation(transform, top_variable, seed), memory)
-    require_numbers(design, "this method")
+    design.require_numbers("this method")
     barred, kept = (
         _pair_numbers(forbidden, design, "forbidden"),
         _pair_numbers(required, design, "required"),

@@ -1,0 +1,73 @@
+"""Which variables take part."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from gnet._types import Array
+from gnet.errors import counted, listing, whole
+from gnet.inputs.profile import Profile, canonical_order, profile_of, variable_blocks
+from gnet.inputs.table import Table
+from gnet.inputs.transforms import Transform
+from gnet.running.batches import span
+
+MAX_MISSING = 0.5  # of a variable's values
+
+
+def usable_in_order(table: Table, stats: Profile) -> tuple[Array, list[str]]:
+    """The variables that can be analysed, in canonical order, and notes on the others."""
+    patchy = stats.missing > MAX_MISSING * len(table.samples)
+    constant = ~patchy & ~(stats.high - stats.low > 1e-13 * np.abs(stats.high))
+    usable = ~patchy & ~constant
+    notes = [
+        f"Left out {counted(which.sum(), noun)}{why}: {listing(table.names[which])}."
+        for which, noun, why in [
+            (constant, "constant column", ""),
+            (patchy, "column", " with more than half of the values missing"),
+        ]
+        if which.any()
+    ]
+    if gaps := int(stats.missing[usable].sum()):
+        names = table.names[usable & (stats.missing > 0)]
+        notes.append(
+            f"Filled {counted(gaps, 'missing value')} in {counted(len(names), 'column')} "
+            f"({listing(names)}) with the column's mean."
+        )
+    order = canonical_order(stats, table.names)
+    return order[usable[order]], notes
+
+
+def most_variable(
+    table: Table,
+    stats: Profile,
+    order: Array,
+    transform: Transform,
+    depth: Array,
+    count: int,
+    keep: Collection[Any],
+) -> Array:
+    """Ranked on the log scale if the transform implies one; residuals all have variance 1."""
+    spread = stats.spread[order]
+    if transform.kind in ("counts", "log", "log_cpm"):
+        per = depth / 1e6 if transform.kind == "log_cpm" else depth
+        spread = np.concatenate(
+            [
+                profile_of(np.log1p(np.abs(table.dense(order[span(block)])) / per)).spread
+                for block in variable_blocks(len(order), len(depth))
+            ]
+        )
+    kept = table.names[order].isin([*table.levels, *table.clinical])
+    ranked = np.flatnonzero(~kept)[np.argsort(-spread[~kept].astype(np.float32), kind="stable")]
+    kept[ranked[: whole("top_variable", count, 1)]] = True
+    kept |= table.names[order].isin(list(keep))
+    return np.asarray(order[kept])
+
+
+def constants(table: Table, stats: Profile) -> dict[Any, Any]:
+    """The one value of each constant variable."""
+    flat = stats.low == stats.high
+    found = dict(zip(table.names[flat], stats.low[flat].tolist(), strict=True))
+    return {
+        name: table.levels[name][int(v)] if name in table.levels else v for name, v in found.items()
+    }

@@ -1,0 +1,76 @@
+"""Learns each variable's centre, scale and slopes on the covariates."""
+
+import numpy as np
+
+from gnet._types import Array
+from gnet.inputs.encoding import Encoding, coded_by, contrasts
+from gnet.inputs.profile import Profile, profile_of, variable_blocks
+from gnet.inputs.table import Table
+from gnet.inputs.transforms import Transform
+from gnet.running.batches import span
+
+
+def _regress(centred: Array, basis: Array) -> tuple[Array, Array]:
+    """Slopes on the covariates, and the scale of the rest: 0 if nothing is left."""
+    samples, rank = basis.shape
+    slopes = centred @ basis / samples
+    rest = np.linalg.norm(centred - slopes @ basis.T, axis=1)
+    rest[rest <= 1e-7 * np.linalg.norm(centred, axis=1)] = 0
+    return slopes, rest / np.sqrt(samples - rank - 1)
+
+
+def learn_moments(
+    table: Table,
+    order: Array,
+    transform: Transform,
+    depth: Array,
+    basis: Array,
+    seed: int,
+    streamed: bool,
+) -> tuple[tuple[Array, Array, Array], Array]:
+    """Centres, slopes and scales, with the transformed values unless they are streamed."""
+    values = np.empty((0 if streamed else len(order), len(depth)))
+    centre, scale = np.empty((2, len(order)))
+    slopes = np.empty((len(order), basis.shape[1]))
+    for block in map(span, variable_blocks(len(order), len(depth))):
+        part = transform.apply(table.dense(order[block]), table.names[order[block]], depth, seed)
+        if not streamed:
+            values[block] = part
+        stats = profile_of(part)
+        centre[block], scale[block] = stats.mean, stats.spread / np.sqrt(len(depth) - 1)
+        if basis.shape[1]:
+            centre[block], filled = _fill_gaps(part, stats, basis)
+            slopes[block], scale[block] = _regress(filled - centre[block, None], basis)
+        scale[block][stats.low == stats.high] = 0
+    return (centre, slopes, scale), values
+
+
+def _fill_gaps(values: Array, stats: Profile, basis: Array) -> tuple[Array, Array]:
+    """Fill with what the covariates predict: the overall mean would carry a batch into the gap."""
+    values = values.copy()
+    predictors = np.column_stack([np.ones(len(basis)), basis])
+    for row in np.flatnonzero(stats.missing):
+        gap = np.isnan(values[row])
+        fit = np.linalg.lstsq(predictors[~gap], values[row, ~gap] - stats.mean[row], rcond=None)[0]
+        values[row, gap] = stats.mean[row] + predictors[gap] @ fit
+    return values.mean(axis=1), values
+
+
+def learn_encoding(
+    table: Table, order: Array, basis: Array, centre: Array, slopes: Array, scale: Array
+) -> Encoding:
+    names = table.names[order]
+    levels = {name: found for name, found in table.levels.items() if name in names}
+    blocks = sorted(names.get_indexer([name for name in levels if len(levels[name]) > 2]).tolist())
+    tables, more_slopes, more_scales = {}, [slopes], [scale]
+    for variable, codes in zip(blocks, table.dense(order[blocks]), strict=True):
+        tables[variable] = contrasts(codes, len(levels[names[variable]]))
+        coded = coded_by(tables[variable], codes)
+        own_slopes, own_scales = _regress(coded, basis)
+        slopes[variable], scale[variable] = own_slopes[0], np.sqrt(np.mean(own_scales**2))
+        more_slopes.append(own_slopes[1:])
+        more_scales.append(np.full(len(coded) - 1, scale[variable]))
+    extra = Encoding.layout(len(order), tables)
+    return Encoding(
+        names, levels, tables, extra, centre, np.vstack(more_slopes), np.concatenate(more_scales)
+    )
