@@ -23,7 +23,7 @@ test-checked: .venv/.kernels .venv/.tools
 lint: .venv/.kernels .venv/.tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint pyx_core/*.pyx pyx_core/*.pxd pyx_core/*.pxi
+	PATH="$(BIN):$$PATH" $(BIN)/cython-lint pyx_core/*.pyx pyx_core/*.pxd pyx_core/*.pxi
 	$(BIN)/mypy
 
 notebooks: .venv/.kernels .venv/.tools
