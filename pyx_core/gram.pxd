@@ -4,6 +4,7 @@ from pyx_core.simd cimport Column
 
 cdef class Gram:
     cdef const double[:, ::1] columns
+    cdef const float[:, ::1] rounded  # if given, rows come from it, which halves the reading
     cdef const double[:, ::1] table
     cdef const float[:, ::1] compact
     cdef readonly int count, width

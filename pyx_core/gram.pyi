@@ -7,5 +7,9 @@ class Gram:
     width: int
     square: float
     def __init__(
-        self, columns: NDArray[Any], square: float, stored: NDArray[Any] | None = ...
+        self,
+        columns: NDArray[Any],
+        square: float,
+        stored: NDArray[Any] | None = ...,
+        rough_rows: bool = ...,
     ) -> None: ...

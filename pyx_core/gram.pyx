@@ -3,12 +3,19 @@ import numpy as np
 
 from pyx_core.simd cimport CHUNK, loops
 
-from pyx_core.simd import padded
+from pyx_core.simd import empty, padded
 
 cdef class Gram:
-    def __init__(self, columns, double square, stored=None):
-        """`columns` is padded, and has no samples at all if `stored` holds every row."""
+    def __init__(self, columns, double square, stored=None, bint rough_rows=False):
+        """`columns` is padded, and has no samples at all if `stored` holds every row.
+
+        With `rough_rows`, computed rows have single precision. Entries stay exact.
+        """
         self.columns = columns
+        rounded = empty(columns.shape if rough_rows else (0, 1), np.float32)
+        if rough_rows:
+            rounded[:] = columns
+        self.rounded = rounded
         self.count = len(columns)
         self.width = padded(self.count, CHUNK)
         self.square = square
@@ -33,9 +40,13 @@ cdef class Gram:
             single = &self.compact[a, 0]
             for j in range(self.width):
                 buffer[j] = single[j]
+            return buffer
+        if self.rounded.shape[0]:
+            loops.project_single(&self.rounded[0, 0], self.count, self.columns.shape[1],
+                                 &self.columns[a, 0], buffer)
         else:
             loops.project(&self.columns[0, 0], self.count, self.columns.shape[1],
                           &self.columns[a, 0], buffer)
-            for j in range(self.count, self.width):
-                buffer[j] = 0
+        for j in range(self.count, self.width):
+            buffer[j] = 0
         return buffer

@@ -27,13 +27,15 @@ cdef enum:
     BURN_IN = 2  # sweeps
     NEW_MODE = 4  # logs by which a model must be better to count as another mode
 
-cdef double CERTAIN = 0.998
+# The inclusion past which a member keeps its seat: over two batches or more, and at one look.
+cdef double CERTAIN = 0.998, OVERWHELMING = 0.99999
 
 
 @cython.final
 cdef class InclusionSampler:
     cdef Explorer explorer
     cdef float[::1] batch, signed_batch
+    cdef float[::1] sure_effect  # of a member whose last look was overwhelming; otherwise 0
     cdef double[::1] total, signed_total, squares
     cdef int[:, ::1] states
     cdef Model[MAX_CHAINS] chains
@@ -46,7 +48,8 @@ cdef class InclusionSampler:
 
     def __init__(self, Explorer explorer, int max_sweeps):
         self.explorer = explorer
-        self.batch, self.signed_batch = zeros((2, explorer.scorer.width), np.float32)
+        self.batch, self.signed_batch, self.sure_effect = zeros((3, explorer.scorer.width),
+                                                                np.float32)
         self.total, self.signed_total, self.squares = np.zeros((3, explorer.scorer.width))
         self.states = np.empty((max(max_sweeps, BATCH), explorer.scorer.max_size), np.intc)
 
@@ -72,6 +75,9 @@ cdef class InclusionSampler:
         self.open_seat(&proposal)
         if sitting >= 0:
             self.count_chances()
+            self.sure_effect[sitting] = self.explorer.scorer.effect[sitting] * (
+                self.filled_chance * self.explorer.weight[sitting]
+                > OVERWHELMING * self.explorer.total)
         proposed = self.open_value
         if uniform(&self.explorer.rng) < self.filled_chance:
             entering = self.explorer.draw_addition()
@@ -97,12 +103,15 @@ cdef class InclusionSampler:
         cdef double product = uniform(&self.explorer.rng)
         for i in range(model.size):
             j = model.members[i]
-            if thorough or self.batches < 2 or self.total[j] < CERTAIN * self.batches:
-                seats[count] = j
-                count += 1
-            else:
+            if not thorough and self.batches < 2 and self.sure_effect[j]:
+                self.batch[j] += 1
+                self.signed_batch[j] += self.sure_effect[j]
+            elif not thorough and self.batches >= 2 and self.total[j] >= CERTAIN * self.batches:
                 self.batch[j] += 1
                 self.signed_batch[j] += self.signed_total[j] / self.batches
+            else:
+                seats[count] = j
+                count += 1
         while product > exp(-1) and count < model.size + MAX_EMPTY_SEATS:
             seats[count] = -1
             count += 1
@@ -137,16 +146,17 @@ cdef class InclusionSampler:
     cdef void start_listed(self, int chain) noexcept nogil:
         self.chains[chain] = self.explorer.models.draw(&self.explorer.rng, False).model
         self.values[chain] = self.explorer.visit(&self.chains[chain])
-        self.sweep(chain, True)
+        self.sweep(chain, False)
 
     cdef void start_chains(self, int chains, bint apart) noexcept nogil:
         cdef int chain
+        self.batches = 0
+        self.sure_effect[:] = 0
         for chain in range(chains):
             if chain and apart:
                 self.start_apart(chain)
             else:
                 self.start_listed(chain)
-        self.batches = 0
         self.total[:] = 0
         self.signed_total[:] = 0
         self.squares[:] = 0

@@ -77,10 +77,11 @@ cdef class LinearScorer(Scorer):
     cdef double entry(self, int a, int b) noexcept nogil:
         cdef double value
         cdef Py_ssize_t m
-        if self.buffer_of[a] >= 0:
-            return self.buffers[self.buffer_of[a], b]
-        if self.buffer_of[b] >= 0:
-            return self.buffers[self.buffer_of[b], a]
+        if not self.gram.rounded.shape[0]:
+            if self.buffer_of[a] >= 0:
+                return self.buffers[self.buffer_of[a], b]
+            if self.buffer_of[b] >= 0:
+                return self.buffers[self.buffer_of[b], a]
         value = self.gram.entry(a, b)
         for m in range(self.removed.shape[0]):
             value -= self.removed[m, a] * self.removed[m, b]

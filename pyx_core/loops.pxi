@@ -1,7 +1,7 @@
 # The one source of the vector loops; `simd.pxd` states their padding rules.
-from libc.math cimport fabs, log, sqrtf
+from libc.math cimport INFINITY, fabs, log, sqrtf
 
-from pyx_core.simd cimport CHUNK, TILE, Column, Loops
+from pyx_core.simd cimport CHUNK, GROUP, TILE, Column, Loops
 
 include "vectors.pxi"
 
@@ -18,16 +18,16 @@ cdef double dot(Column a, Column b, int n) noexcept nogil:
     return lane_sum(even + odd)
 
 
-cdef inline void four_dots(Column v, Column a, Column b, Column c, Column d, int n,
-                           double* out, int step) noexcept nogil:
+cdef inline void four_dots(Column v, const floating* a, const floating* b, const floating* c,
+                           const floating* d, int n, double* out, int step) noexcept nogil:
     cdef vdouble x, sa = NO_DOUBLES, sb = NO_DOUBLES, sc = NO_DOUBLES, sd = NO_DOUBLES
     cdef Py_ssize_t i = 0
     while i < n:
         x = load(v + i)
-        sa += x * load(a + i)
-        sb += x * load(b + i)
-        sc += x * load(c + i)
-        sd += x * load(d + i)
+        sa += x * load_any(a + i)
+        sb += x * load_any(b + i)
+        sc += x * load_any(c + i)
+        sd += x * load_any(d + i)
         i += DOUBLES
     out[0] = lane_sum(sa)
     out[step] = lane_sum(sb)
@@ -35,15 +35,16 @@ cdef inline void four_dots(Column v, Column a, Column b, Column c, Column d, int
     out[3 * step] = lane_sum(sd)
 
 
-cdef void project(Column matrix, int rows, int n, Column v, double* out) noexcept nogil:
+cdef void project(const floating* matrix, int rows, int n, Column v, double* out) noexcept nogil:
     """out = matrix @ v"""
     cdef Py_ssize_t j, quarter = rows // 4, gap = quarter * n
-    cdef Column row
+    cdef const floating* row
     for j in range(quarter):  # four long streams prefetch better than four adjacent rows
         row = matrix + j * n
         four_dots(v, row, row + gap, row + 2 * gap, row + 3 * gap, n, out + j, quarter)
     for j in range(4 * quarter, rows):
-        out[j] = dot(v, matrix + j * n, n)
+        row = matrix + j * n
+        four_dots(v, row, row, row, row, n, out + j, 0)
 
 
 cdef void combine(Column* columns, Column coefs, int k, int n, double* out) noexcept nogil:
@@ -76,24 +77,51 @@ cdef void rank_one(Column* rows, Column coefs, int k, int p, double square_by,
         j += 4 * DOUBLES
 
 
-cdef void moments(double* x, int n, Column used, Column probe, double* out) noexcept nogil:
-    """The mean and the central sums of squares and cubes; then, of the values in single
-    precision, the product with `probe` and the central sum of squares. Overwrites x.
-    """
-    cdef double count = dot(used, used, n), first = <float>x[0]
-    cdef vdouble d, squares = NO_DOUBLES, cubes = NO_DOUBLES
-    cdef Py_ssize_t i
-    out[0] = dot(x, used, n) / count
-    for i in range(n // DOUBLES):
-        d = load(used + i * DOUBLES) * load(x + i * DOUBLES) - times(out[0],
-                                                                     load(used + i * DOUBLES))
-        squares += d * d
-        cubes += d * d * d
-    out[1], out[2] = lane_sum(squares), lane_sum(cubes)
+cdef void extremes(Column x, int n, OwnDoubles low, OwnDoubles high,
+                   OwnDoubles total) noexcept nogil:
+    """Of GROUP variables side by side. A NaN reaches only the total."""
+    cdef Py_ssize_t i, g
+    for g in range(GROUP):
+        low[g], high[g], total[g] = INFINITY, -INFINITY, 0
     for i in range(n):
-        x[i] = used[i] * (<double><float>x[i] - first)
-    out[3], out[4] = dot(x, probe, n), dot(x, used, n)
-    out[4] = dot(x, x, n) - out[4] * out[4] / count
+        for g in range(GROUP):
+            low[g] = x[i * GROUP + g] if x[i * GROUP + g] < low[g] else low[g]
+            high[g] = x[i * GROUP + g] if x[i * GROUP + g] > high[g] else high[g]
+            total[g] += x[i * GROUP + g]
+
+
+cdef void rises(Column x, int bits, int stride, OwnDoubles pattern) noexcept nogil:
+    """Of GROUP variables side by side: a bit for whether each stride starts with a rise."""
+    cdef Py_ssize_t i, g
+    cdef int64_t[GROUP] found
+    cdef Column at
+    for g in range(GROUP):
+        found[g] = 0
+    for i in range(bits):
+        at = x + i * stride * GROUP
+        for g in range(GROUP):
+            found[g] = 2 * found[g] + (<float>at[g] < <float>at[GROUP + g])
+    for g in range(GROUP):
+        pattern[g] = found[g]
+
+
+cdef void moments(Column x, int n, Column mean, Column probe, OwnDoubles out) noexcept nogil:
+    """Of GROUP variables side by side: the central sums of squares and cubes; then, of the values
+    in single precision less the first, the product with `probe`, the sum and the sum of squares.
+    """
+    cdef Py_ssize_t i, g
+    cdef double central, single
+    for g in range(5 * GROUP):
+        out[g] = 0
+    for i in range(n):
+        for g in range(GROUP):
+            central = x[i * GROUP + g] - mean[g]
+            single = <double><float>x[i * GROUP + g] - <double><float>x[g]
+            out[g] += central * central
+            out[GROUP + g] += central * central * central
+            out[2 * GROUP + g] += single * probe[i]
+            out[3 * GROUP + g] += single
+            out[4 * GROUP + g] += single * single
 
 
 cdef void weighted_gram(Column* columns, int k, Column weight, int n, double* scratch,
@@ -331,9 +359,12 @@ cdef long long concordance(const uint64_t* a, const uint64_t* a_untied, const ui
 
 cdef Loops table
 table.dot = dot
-table.project = project
+table.project = project[double]
+table.project_single = project[float]
 table.combine = combine
 table.rank_one = rank_one
+table.extremes = extremes
+table.rises = rises
 table.moments = moments
 table.weighted_gram = weighted_gram
 table.exponentials = exponentials

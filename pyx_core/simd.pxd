@@ -8,6 +8,7 @@ from libc.stdint cimport uint64_t
 cdef enum:
     SAMPLE_PAD = 8
     CHUNK = 64
+    GROUP = 16  # variables side by side while they are described
     TILE = 32  # candidates side by side in the float copy that `screen` reads
 
 ctypedef const double* Column
@@ -15,10 +16,14 @@ ctypedef const double* Column
 cdef struct Loops:
     double (*dot)(Column a, Column b, int n) noexcept nogil
     void (*project)(Column matrix, int rows, int n, Column v, double* out) noexcept nogil
+    void (*project_single)(const float* matrix, int rows, int n, Column v,
+                           double* out) noexcept nogil
     void (*combine)(Column* columns, Column coefs, int k, int n, double* out) noexcept nogil
     void (*rank_one)(Column* rows, Column coefs, int k, int p, double square_by,
                      double plain_by, Column before, double* after) noexcept nogil
-    void (*moments)(double* x, int n, Column used, Column probe, double* out) noexcept nogil
+    void (*extremes)(Column x, int n, double* low, double* high, double* total) noexcept nogil
+    void (*rises)(Column x, int bits, int stride, double* pattern) noexcept nogil
+    void (*moments)(Column x, int n, Column mean, Column probe, double* out) noexcept nogil
     void (*weighted_gram)(Column* columns, int k, Column weight, int n, double* scratch,
                           double* out, int row_step, int column_step) noexcept nogil
     void (*exponentials)(Column x, int n, double* out) noexcept nogil

@@ -1,6 +1,7 @@
 # Vector types as wide as the build's registers, and elementary functions made of
 # plain arithmetic, because compilers do not vectorise calls into libm.
-from libc.stdint cimport int32_t, uint64_t
+from cython cimport floating
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
 cdef extern from *:
@@ -15,6 +16,16 @@ cdef extern from *:
     #define VECTOR __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias))
     typedef double vdouble VECTOR;
     typedef float vfloat VECTOR;
+    typedef float vhalf __attribute__((vector_size(VECTOR_BYTES / 2), aligned(4), may_alias));
+    #if defined(__AVX512F__)  /* GCC splits the portable conversion in two */
+    #include <immintrin.h>
+    #define WIDENED(at) ((vdouble)_mm512_cvtps_pd(_mm256_loadu_ps(at)))
+    #elif defined(__AVX2__)
+    #include <immintrin.h>
+    #define WIDENED(at) ((vdouble)_mm256_cvtps_pd(_mm_loadu_ps(at)))
+    #else
+    #define WIDENED(at) __builtin_convertvector(*(const vhalf*)(at), vdouble)
+    #endif
     #define DOUBLES (VECTOR_BYTES / 8)
     #define FLOATS (VECTOR_BYTES / 4)
     #define NO_DOUBLES ((vdouble){0})
@@ -32,11 +43,19 @@ cdef extern from *:
     vfloat NO_FLOATS
     vdouble times "SCALED"(double, vdouble) noexcept nogil
     vfloat timesf "SCALED"(float, vfloat) noexcept nogil
+    vdouble widened "WIDENED"(const float*) noexcept nogil
     int popcount "__builtin_popcountll"(uint64_t) noexcept nogil
 
 
 cdef inline vdouble load(const double* at) noexcept nogil:
     return (<const vdouble*>at)[0]
+
+
+cdef inline vdouble load_any(const floating* at) noexcept nogil:
+    if floating is float:
+        return widened(at)
+    else:
+        return load(at)
 
 
 cdef inline void store(double* at, vdouble value) noexcept nogil:

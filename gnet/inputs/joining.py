@@ -165,7 +165,8 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
                     raise InputError(f"{said}: {listing(table.samples[lacking])}. Fill them in.")
                 notes.append(f"Left out {said}: {listing(table.samples[lacking])}.")
                 keep &= ~lacking
-        if len(extra := frame.index.delete(rows[rows >= 0])) and not complete:
+        if np.count_nonzero(rows >= 0) < len(frame) and not complete:
+            extra = frame.index.delete(rows[rows >= 0])
             notes.append(
                 f"The matrix lacks {counted(len(extra), 'sample')} of the {role}: {listing(extra)}."
             )
@@ -180,7 +181,7 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
     if not keep.all():
         table = table.take_samples(np.flatnonzero(keep))
     sheets = {
-        role: frame.iloc[rows[keep]].set_axis(table.samples)
+        role: frame.take(rows[keep]).set_axis(table.samples)
         for role, (frame, rows) in found.items()
     }
     if "candidates" in sheets:

@@ -14,11 +14,7 @@ from gnet.inputs.design import Design
 from gnet.inputs.filtering import constants, most_variable, usable_in_order
 from gnet.inputs.joining import join
 from gnet.inputs.outcome import Outcome
-from gnet.inputs.profile import (
-    BLOCK_VALUES,
-    Profile,
-    profile,
-)
+from gnet.inputs.profile import BLOCK_VALUES, Profile, profile
 from gnet.inputs.scaling import learn_encoding, learn_moments
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform, learn_transform
@@ -67,7 +63,7 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
     transform, said = learn_transform(table, stats, order, how.transform)
     notes += said
     depth = transform.depths(table)
-    if len(empty := table.samples[depth < 1e-3 * np.median(depth)]):
+    if transform.kind != "none" and len(empty := table.samples[depth < 1e-3 * np.median(depth)]):
         notes.append(f"Samples with next to no counts add only noise; leave out {listing(empty)}.")
     if how.top_variable is not None:
         order = most_variable(table, stats, order, transform, depth, how.top_variable, how.keep)

@@ -28,6 +28,7 @@ def credible_sets(design: Design, inclusion: Array, states: Array) -> pd.DataFra
     ranked = leading(inclusion, 5e-4)[:MOST_CONSIDERED]
     columns = design.columns[ranked] / np.sqrt(design.effective_samples - 1)
     leads = np.abs(columns[: min(MOST_LEADS, (inclusion > 0.005).sum())] @ columns.T)
+    names = design.names.to_numpy()[ranked]
     free = np.ones(len(ranked), bool)
     rows = []
     for lead in np.flatnonzero((leads >= PURITY) @ inclusion[ranked] >= COVERAGE).tolist():
@@ -47,10 +48,12 @@ def credible_sets(design: Design, inclusion: Array, states: Array) -> pd.DataFra
                 places, coverage = [*places, place], wider
         if coverage >= COVERAGE:
             # Nothing tells exact copies apart, so a set that has one has all.
-            copies = np.abs(columns[places] @ columns.T).max(axis=0) > 1 - EXACT
-            places = list(dict.fromkeys([*places, *np.flatnonzero(copies & free).tolist()]))
+            if design.copies:
+                copies = np.abs(columns[places] @ columns.T).max(axis=0) > 1 - EXACT
+                places = list(dict.fromkeys([*places, *np.flatnonzero(copies & free).tolist()]))
             free[places] = False
-            rows.append((tuple(design.names[ranked[places]]), min(coverage, 1.0), purity))
+            rows.append((tuple(names[places].tolist()), min(coverage, 1.0), purity))
     numbers = np.array([row[1:] for row in rows]).reshape(-1, 2).T
     genes = np.fromiter((row[0] for row in rows), object)
-    return pd.DataFrame({"predictors": genes, "coverage": numbers[0], "purity": numbers[1]})
+    found = {"predictors": genes, "coverage": numbers[0], "purity": numbers[1]}
+    return pd.DataFrame(found, copy=False)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from gnet._types import Array
 from gnet.errors import InputError, counted, fraction, listing
 from gnet.inputs.containers import as_table, is_anndata
 from gnet.inputs.covariates import covariate_table
@@ -36,11 +37,10 @@ class Fit(Result):
         window_inclusion: The same, summed over `models` alone, as in the paper.
         credible_sets: Groups of correlated genes that hold at least one predictor, with
             probability 0.95: predictors, coverage, and purity (their least correlation).
-        restarts: Each restart's best log posterior, and whether it found the best model.
-        trace: The best log posterior against the number of models scored.
         settings: The settings used, with the defaults filled in.
         max_size_binding: Whether the data ask for larger models than `max_size`.
-        inclusion_error: The largest Monte Carlo standard error of `inclusion`.
+        inclusion_error: The largest Monte Carlo standard error of `inclusion`. The default chains
+            are short, so a middling value can be off by three times this; `sweeps=` settles it.
         evaluations: How many models the search scored.
         notes: What was done to the input, and what limits the result.
     """
@@ -49,8 +49,8 @@ class Fit(Result):
     inclusion: pd.Series
     window_inclusion: pd.Series
     credible_sets: pd.DataFrame
-    restarts: pd.DataFrame
-    trace: pd.DataFrame
+    restart_bests: Array
+    improvements: Array  # rows of `trace`
     settings: dict[str, Any]
     max_size_binding: bool
     inclusion_error: float
@@ -78,6 +78,18 @@ class Fit(Result):
         """The median-probability model, and every gene of a credible set."""
         in_sets = (name for names in self.credible_sets["predictors"] for name in names)
         return tuple(dict.fromkeys([*self.median_model, *in_sets]))
+
+    @cached_property
+    def restarts(self) -> pd.DataFrame:
+        """Each restart's best log posterior, and whether it found the best model."""
+        found = self.restart_bests > self.models["log_posterior"].max() - 1e-4
+        return pd.DataFrame({"log_posterior": self.restart_bests, "found_best": found})
+
+    @cached_property
+    def trace(self) -> pd.DataFrame:
+        """The best log posterior against the number of models scored."""
+        steps, best = self.improvements.T
+        return pd.DataFrame({"evaluations": steps.astype(np.int64), "log_posterior": best})
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
@@ -225,7 +237,7 @@ class Fit(Result):
             "Data": f"{len(design.samples):,} samples, {len(self.inclusion):,} candidates",
             "Prior": f"{self.settings['prior']}, max_size {self.max_size}",
             "Search": f"{self.evaluations:,} models scored, {len(self.models):,} kept",
-            "Inclusion": f"Monte Carlo standard error at most {self.inclusion_error:.3f}",
+            "Inclusion": f"Monte Carlo error about {self.inclusion_error:.3f}; sweeps= lowers it",
             "Selected": self.median_model,
         }
         if design.adjustment is not None:

@@ -105,17 +105,18 @@ def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effo
     def over_all(values: Array, name: str) -> pd.Series:
         spread = np.zeros(len(design.all_names))
         spread[design.places] = values
-        return pd.Series(spread, design.all_names, name=name)
+        return pd.Series(spread, design.all_names, name=name, copy=False)
 
     members, settings = findings.members, problem.settings
     names = design.names.to_numpy()
     models = pd.DataFrame(
         {
-            "predictors": [tuple(names[row[row >= 0]].tolist()) for row in members],
+            "predictors": np.fromiter((tuple(names[m[m >= 0]].tolist()) for m in members), object),
             "log_marginal": findings.log_marginal,
             "log_posterior": findings.log_posterior,
             "weight": findings.weights,
-        }
+        },
+        copy=False,
     )
     if settings.method == "mc3":
         models["frequency"] = findings.visits / findings.evaluations
@@ -133,18 +134,14 @@ def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effo
         f"max_size={effort.max_size} is binding: the most probable models are that large. "
         "A larger max_size may find more predictors."
     )
-    bests = findings.restart_bests
-    steps, best = findings.trace.T
     used = ("max_size", "window", "max_models") + ("stage1", "stage2") * (settings.method == "bmss")
     return Fit(
         models=models,
         inclusion=over_all(inclusion, "inclusion"),
         window_inclusion=over_all(np.minimum(in_window, 1), "window_inclusion"),
         credible_sets=sets,
-        restarts=pd.DataFrame(
-            {"log_posterior": bests, "found_best": bests > findings.log_posterior[0] - 1e-4}
-        ),
-        trace=pd.DataFrame({"evaluations": steps.astype(np.int64), "log_posterior": best}),
+        restart_bests=findings.restart_bests,
+        improvements=findings.trace,
         settings=settings.given()
         | {name: getattr(effort, name) for name in used}
         | {"transform": design.transform.kind, "seed": design.seed},

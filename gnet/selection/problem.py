@@ -1,5 +1,6 @@
 """A selection problem, checked once. Fits, folds and estimators all solve it through here."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -73,9 +74,10 @@ class Problem:
         if len(outside) and self.settings.window is None and self.settings.max_models is None:
             share = min(len(outside) / len(findings.states), 1 - 1 / len(findings.states))
             thinned = outside[:: -(-len(outside) // MAX_UNLISTED)]
-            others, counts = np.unique(thinned, axis=0, return_counts=True)
-            members = np.vstack([members, others])
-            weights = np.append(weights * (1 - share), share * counts / counts.sum())
+            visits = Counter(map(tuple, thinned.tolist()))
+            members = np.vstack([members, list(visits)])
+            shares = [share * count / len(thinned) for count in visits.values()]
+            weights = np.append(weights * (1 - share), shares)
         return Average.of(design, self.outcome, members, weights, also)
 
 

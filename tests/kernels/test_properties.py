@@ -12,6 +12,7 @@ from scipy import stats
 from support import coin, correlated, frame, linear_score, logistic_score, pairs, standard
 
 import gnet
+from gnet.inputs.profile import profile_of
 from pyx_core import families, simd
 from pyx_core.gram import Gram
 from pyx_core.laplace import LaplaceScorer, tiles
@@ -32,12 +33,30 @@ def members(model):
     return np.array([*model, -1], np.intc)
 
 
-@given(seeds, st.integers(4, 70), st.integers(2, 140), st.sampled_from([None, "f8", "f4"]))
+@given(seeds, st.integers(4, 130), st.integers(1, 50))
+def test_column_statistics_match_numpy_in_any_layout(rng, n, p):
+    values = 100 + rng.gamma(2, size=(p, n))
+    values[0] = np.arange(n) % 2
+    values[-1, 3] = np.nan
+    found = profile_of(values)
+    filled = np.where(np.isnan(values), np.nanmean(values, axis=1, keepdims=True), values)
+    np.testing.assert_allclose(found.mean, filled.mean(axis=1))
+    np.testing.assert_allclose(found.spread, filled.std(axis=1) * np.sqrt(n))
+    np.testing.assert_allclose(found.skew, stats.skew(filled, axis=1), atol=1e-9)
+    np.testing.assert_array_equal([found.low, found.high], [filled.min(1), filled.max(1)])
+    assert found.missing.tolist() == [0] * (p - 1) + [1]
+    assert found.two_valued.tolist() == found.whole.tolist() == [1] + [0] * (p - 1)
+    turned = profile_of(np.asfortranarray(values[::-1]))[::-1]
+    np.testing.assert_equal(vars(turned), vars(found))
+
+
+@given(seeds, st.integers(4, 70), st.integers(2, 140), st.sampled_from([None, "rough", "f8", "f4"]))
 def test_linear_neighbourhoods_match_the_formula(rng, n, p, stored):
     X = standard(correlated(rng, n, p))
     y = standard(X[:, 0] + rng.normal(size=n))
-    table = stored and simd.pad(X.T[: p // 2 + 1] @ X, simd.CANDIDATE_MULTIPLE).astype(stored)
-    gram = Gram(simd.pad(X.T), n - 1, table)
+    half = simd.pad(X.T[: p // 2 + 1] @ X, simd.CANDIDATE_MULTIPLE)
+    table = half.astype(stored) if stored in ("f8", "f4") else None
+    gram = Gram(simd.pad(X.T), n - 1, table, rough_rows=stored == "rough")
     scorer = LinearScorer(gram, np.full(p + 1, p, np.intc), 6, Stop(), spare_rows=0)
     scorer.respond(X.T @ y, n)
     model = set()
