@@ -12,7 +12,7 @@ from libc.string cimport memcpy, memset
 from pyx_core.simd cimport loops
 from pyx_core.stop cimport Stop
 
-from pyx_core.simd import padded, zeros
+from pyx_core.simd import empty, padded
 
 PACKED_UP_TO = 2000  # samples
 
@@ -82,7 +82,7 @@ cdef class Signs:
         cdef int[::1] work = np.empty(2 * n + 16 + self.limit, np.intc)
         self.ranks, self.packed, self.scale = ranks, n <= PACKED_UP_TO, np.empty(count)
         words = (n // 2 + 31) // 32 * padded(n, 16) // 2 if self.packed else 1
-        self.bits = zeros((2, count, words), np.uint64)
+        self.bits = empty((2, count, words), np.uint64)
         with nogil:
             for j in range(count):
                 memset(&work[2 * n], 0, self.limit * sizeof(int))

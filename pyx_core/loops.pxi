@@ -318,23 +318,33 @@ cdef void partial_correlations(Column xz, Column yz, Column zz, int m, double xx
         out[j] = value if least > 0 else 2.0
 
 
+cdef inline void pack(const int* ranks, int n, bint unequal, OwnBits bits) noexcept nogil:
+    cdef Py_ssize_t group, block, lag, i, last, width = (n + 15) // 16 * 16
+    cdef vint own, later, word
+    for group in range((n // 2 + 31) // 32):
+        last = min(32 * group + 32, n // 2)
+        for block in range(width // FLOATS):
+            own, word = loadi(ranks + block * FLOATS), NO_INTS
+            for lag in range(32 * group + 1, last + 1):
+                later = loadi(ranks + block * FLOATS + lag)
+                word = word + word - (differ(own, later) if unequal else exceed(own, later))
+            (<vint*>(bits + block * FLOATS))[0] = word
+        for i in range(n, width):
+            bits[i] = 0
+        if 2 * last == n:  # the second half would repeat the pairs at this lag
+            for i in range(last, n):
+                bits[i] &= ~1u
+        bits += width
+
+
 cdef void pack_signs(const int* ranks, int n, OwnBits greater, OwnBits untied) noexcept nogil:
-    """One bit for each pair of samples, shifted into zeroed words. `ranks` runs round twice.
+    """One bit for each pair of samples. `ranks` runs round twice.
 
     Pair (i, i + lag) covers every pair once for lags up to n / 2. A word takes 32 lags of one i.
     """
-    cdef int lag, i, count, width = (n + 15) // 16 * 16
-    cdef const int* later
-    cdef unsigned int* bits
-    for lag in range(1, n // 2 + 1):
-        count, later = lag if 2 * lag == n else n, ranks + lag
-        bits = greater + (lag - 1) // 32 * width
-        for i in range(width):
-            bits[i] = 2 * bits[i] + ((ranks[i] > later[i]) & (i < count))
-        if untied != NULL:
-            bits = untied + (lag - 1) // 32 * width
-            for i in range(width):
-                bits[i] = 2 * bits[i] + ((ranks[i] != later[i]) & (i < count))
+    pack(ranks, n, False, greater)
+    if untied != NULL:
+        pack(ranks, n, True, untied)
 
 
 cdef long long differing_bits(const uint64_t* a, const uint64_t* b, int words) noexcept nogil:

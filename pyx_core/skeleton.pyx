@@ -34,7 +34,9 @@ cdef class Adjacency:
                  const double[::1] correlation):
         degrees = np.bincount(low, minlength=nodes) + np.bincount(high, minlength=nodes)
         self.starts = np.append(0, np.cumsum(degrees))
-        cdef Py_ssize_t[::1] order = np.argsort(-np.abs(correlation, dtype="f4"), kind="stable")
+        # Strength above, the edge's number below: a plain sort is ten times a stable one's speed.
+        keys = (~np.abs(correlation, dtype="f4").view("u4")).astype("u8") << np.uint64(32)
+        cdef unsigned int[::1] order = np.sort(keys | np.arange(len(keys), dtype="u8")).astype("u4")
         cdef Py_ssize_t[::1] cursor = np.array(self.starts)
         cdef int[:, ::1] lists = np.empty((2, 2 * low.shape[0]), np.intc)
         cdef double[::1] along = np.empty(2 * low.shape[0])

@@ -16,6 +16,7 @@ cdef extern from *:
     #define VECTOR __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias))
     typedef double vdouble VECTOR;
     typedef float vfloat VECTOR;
+    typedef unsigned int vint VECTOR;
     typedef float vhalf __attribute__((vector_size(VECTOR_BYTES / 2), aligned(4), may_alias));
     #if defined(__AVX512F__)  /* GCC splits the portable conversion in two */
     #include <immintrin.h>
@@ -30,10 +31,14 @@ cdef extern from *:
     #define FLOATS (VECTOR_BYTES / 4)
     #define NO_DOUBLES ((vdouble){0})
     #define NO_FLOATS ((vfloat){0})
+    #define NO_INTS ((vint){0})
+    #define EXCEED(a, b) ((vint)((a) > (b)))  /* all ones, which is -1, where true */
+    #define DIFFER(a, b) ((vint)((a) != (b)))
     #define SCALED(scalar, vector) ((scalar) * (vector))
     """
     ctypedef double vdouble
     ctypedef float vfloat
+    ctypedef unsigned int vint
     ctypedef double* OwnDoubles "double *__restrict"
     ctypedef float* OwnFloats "float *__restrict"
     ctypedef unsigned int* OwnBits "unsigned int *__restrict"
@@ -41,6 +46,9 @@ cdef extern from *:
         DOUBLES, FLOATS
     vdouble NO_DOUBLES
     vfloat NO_FLOATS
+    vint NO_INTS
+    vint exceed "EXCEED"(vint, vint) noexcept nogil
+    vint differ "DIFFER"(vint, vint) noexcept nogil
     vdouble times "SCALED"(double, vdouble) noexcept nogil
     vfloat timesf "SCALED"(float, vfloat) noexcept nogil
     vdouble widened "WIDENED"(const float*) noexcept nogil
@@ -64,6 +72,10 @@ cdef inline void store(double* at, vdouble value) noexcept nogil:
 
 cdef inline vfloat loadf(const float* at) noexcept nogil:
     return (<const vfloat*>at)[0]
+
+
+cdef inline vint loadi(const int* at) noexcept nogil:
+    return (<const vint*>at)[0]
 
 
 cdef inline void storef(float* at, vfloat value) noexcept nogil:

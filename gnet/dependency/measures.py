@@ -51,4 +51,5 @@ def false_discoveries(p_values: Array, tests: int) -> Array:
         return p_values
     from statsmodels.stats.multitest import fdrcorrection
 
-    return np.asarray(np.minimum(fdrcorrection(p_values)[1] * (tests / len(p_values)), 1))
+    q = fdrcorrection(p_values, alpha=0)[1]  # listing the rejections would take half the time
+    return np.asarray(np.minimum(q * (tests / len(p_values)), 1))

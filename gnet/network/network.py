@@ -54,14 +54,17 @@ class Network(Result):
         keys = (
             -np.abs(columns[name]).round(10) for name in ("effect", "weight") if name in columns
         )
-        order = np.lexsort((target, source, *keys))
+        order = np.argsort(source.astype(np.int64) * len(design.names) + target)
+        for key in keys:
+            order = order[_stable_order(key[order])]
         ends = {
             "source": design.names.take(source[order]),
             "target": design.names.take(target[order]),
         }
         names = dict.fromkeys([*CORE_COLUMNS[2:], *columns])
         edges = pd.DataFrame(
-            ends | {n: np.broadcast_to(columns[n], len(order))[order] for n in names}
+            ends | {n: np.broadcast_to(columns[n], len(order))[order] for n in names},
+            copy=False,
         )
         degree = np.bincount(
             design.places[np.append(source, target)], minlength=len(design.all_names)
@@ -211,6 +214,13 @@ class Network(Result):
         tables = {"Strongest edges": edges.head(10)}
         tables |= {name.capitalize(): table for name, table in self.details.items()}
         return Summary.of(f"Network: {self.method}", facts, tables, self.notes)
+
+
+def _stable_order(values: Array) -> Array:
+    """NumPy's stable sort is not vectorised; two plain ones take a third of its time."""
+    order = np.argsort(values)
+    rank = np.cumsum(np.diff(values[order], prepend=values[order[:1]]) != 0)
+    return np.sort(rank << 32 | order) & (2**32 - 1)
 
 
 def _with_weight(edges: pd.DataFrame) -> pd.DataFrame:
