@@ -67,7 +67,7 @@ def simulated() -> Iterator[Known]:
     }
     for kind, options in kinds.items():
         for samples in (50, 500, 5000):
-            data = gnet.simulate(40, samples, seed=70_000 + samples + len(kind), **options)
+            data = gnet.simulate(40, samples, seed=80_000 + samples + len(kind), **options)
             genes = pd.DataFrame(index=data.X.columns)
             yield Known(
                 f"{kind}, {samples:,} samples", data.X, gnet.Network.from_edges(data.truth, genes)

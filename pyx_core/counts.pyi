@@ -9,5 +9,5 @@ def small_count_quantiles(
     depth: NDArray[Any],
     keys: NDArray[Any],
     samples: NDArray[Any],
-    randomised: bool,
+    randomised: NDArray[Any],
 ) -> NDArray[Any]: ...

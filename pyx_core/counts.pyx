@@ -13,7 +13,7 @@ cdef enum:
 def small_count_quantiles(const double[:, :] counts, const double[::1] mean,
                           const double[::1] dispersion, const double[::1] depth,
                           const uint64_t[::1] keys, const Py_ssize_t[::1] samples,
-                          bint randomised):
+                          const unsigned char[::1] randomised):
     """A point within each count's step of the distribution function: random, or the middle.
 
     A count too large to sum up to gives minus (the count plus that fraction of a step).
@@ -29,7 +29,7 @@ def small_count_quantiles(const double[:, :] counts, const double[::1] mean,
             size = 1 / dispersion[j]
             for i in range(counts.shape[1]):
                 rng = stream(keys[j], samples[i])
-                fraction = uniform(&rng) if randomised else 0.5
+                fraction = uniform(&rng) if randomised[j] else 0.5
                 if isnan(counts[j, i]) or counts[j, i] > SUMMED_UP_TO:
                     out[j, i] = -counts[j, i] - fraction
                     continue

@@ -10,11 +10,15 @@ from gnet._types import Array
 from gnet.inputs.design import Design
 from gnet.inputs.encoding import Encoding
 from gnet.inputs.prepare import STREAMED_ABOVE
+from gnet.inputs.scaling import learn_encoding, learn_moments
+from gnet.inputs.table import Table
 from gnet.running.batches import Execution, ranges, run_batches, span
 from pyx_core import kendall, simd
 from pyx_core.stop import Stop
 
 OFFSET = 0.1  # of a gene's mean, added before the log
+SHALLOW = 20  # counts a sample
+LEAST_COUNTS = 30  # of a gene in all samples
 MOST_CURVES = 2000
 CURVE_ALPHA = 0.01  # for each curve, over all targets
 
@@ -54,6 +58,32 @@ def stabilised(design: Design) -> Design:
     stored = design.columns.copy()
     stored[plain] = simd.pad(_standardised(np.log(values + OFFSET), design))
     return replace(design, stored=stored)
+
+
+def shallow_counts(table: Table, design: Design) -> Table | None:
+    """The design's variables as counted, if a tenth of the genes have only a few a sample."""
+    transform = design.transform
+    if transform.kind != "counts":
+        return None
+    means = transform.parameters[transform.genes.isin(design.names), 0]
+    if not len(means) or np.quantile(means, 0.1) > SHALLOW:
+        return None
+    return table.take_variables(design.places) if design.source is None else design.source
+
+
+def steadied(design: Design, counts: Table) -> Design:
+    """Count residuals without their random part, which calibrates tests but only blurs a ranking.
+
+    The rarest genes keep it: two of them seen in the same cell would head the list.
+    """
+    transform = replace(design.transform, randomised_below=LEAST_COUNTS / len(design.samples))
+    everyone, streamed, basis = np.arange(len(design.names)), design.stored is None, design.basis
+    (centre, slopes, scale), values = learn_moments(
+        counts, everyone, transform, design.depth, basis, design.seed, streamed
+    )
+    encoding = learn_encoding(counts, everyone, basis, centre, slopes, np.maximum(scale, 1e-6))
+    stored = None if streamed else encoding.encode(values, basis)
+    return replace(design, transform=transform, encoding=encoding, stored=stored)
 
 
 def _curves(rows: Array, design: Design) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array, FilePath
+from gnet.dependency.features import shallow_counts
 from gnet.dependency.job import SMALLER, Job
 from gnet.dependency.knockouts import samples_by_gene
 from gnet.dependency.regressions import Regressions
@@ -141,6 +142,7 @@ def dependency_network(
         job.prior_weights,
         replace(settings, max_size=effort.max_size),
         design.notes + notes + said,
+        shallow_counts(table, design),
     )
     network.remember(execution)
     announce(network.notes)

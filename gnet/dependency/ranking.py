@@ -1,4 +1,4 @@
-"""Ranks directed edges. `docs/ranking.md` states the method and what each step is worth."""
+"""Ranks directed edges. `docs/ranking.md` states the method."""
 
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from gnet._types import Array
-from gnet.dependency import features
+from gnet.dependency import factors, features
 from gnet.dependency.job import Job
 from gnet.inputs.design import Design
 from gnet.running.batches import Execution, ranges, run_batches
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from gnet.dependency.result import DependencyNetwork
 
 RIDGE = 20.0  # the coefficients' prior is worth this many samples
-SPARSE_SIZE, CROWDED_SIZE = 6, 14  # mean numbers of regulators a target
+SIMPLE_SIZE, SPARSE_SIZE, CROWDED_SIZE = 2, 6, 14  # mean numbers of regulators a target
 PILOT_TARGETS = 48
-STEPS = ("stabilise", "curves", "hubs", "crowding", "direction", "knockouts")
+STEPS = ("stabilise", "curves", "trim", "hubs", "crowding", "direction", "knockouts")
 
 
 @dataclass
@@ -97,19 +97,29 @@ def _effects(
     if "hubs" in steps:
         hubs = 0.1 + np.bincount(first.regulator.ravel(), first.inclusion.ravel(), len(hubs))
         hubs /= hubs.mean()
-    plain = features.stabilised(network.design) if "stabilise" in steps else network.design
+    plain = network.design
+    if "stabilise" in steps:
+        counts = network.counts
+        plain = features.stabilised(plain) if counts is None else features.steadied(plain, counts)
     curved = plain, everyone
     if "curves" in steps:
         curved = features.with_curves(plain, network.regulators, network.targets, execution)
-    job = _job(network, *curved, hubs, RIDGE).fitted_to(execution)
-    crowding = 0.0
-    if "crowding" in steps and first.inclusion.sum(axis=1).mean() > SPARSE_SIZE:
+    size = first.inclusion.sum(axis=1).mean()
+    # Where a regulator or two explain each target, the strong factors are measured hubs.
+    dominant = factors.dominant(plain) if "trim" in steps and size > SIMPLE_SIZE else None
+
+    def job_on(design: Design, gene_of: Array) -> RankingJob:
+        design = design if dominant is None else factors.trimmed(design, *dominant)
+        return _job(network, design, gene_of, hubs, RIDGE).fitted_to(execution)
+
+    job, crowding = job_on(*curved), 0.0
+    if "crowding" in steps and size > SPARSE_SIZE:
         job.shared(execution)
         pilot = replace(job, targets=job.targets[:: -(-len(job.targets) // PILOT_TARGETS)])
         size = _run(pilot, execution.local(), "Pilot")["size"].mean()
         crowding = float(np.clip((size - SPARSE_SIZE) / (CROWDED_SIZE - SPARSE_SIZE), 0, 1))
     if crowding > 0.5 and len(curved[1]) > len(everyone):  # the curves only follow hidden factors
-        job = _job(network, plain, everyone, hubs, RIDGE).fitted_to(execution)
+        job = job_on(plain, everyone)
     job.ridge += crowding**2 * plain.effective_samples
     assert job.prior_weights is not None
     job.prior_weights = job.prior_weights / hubs**crowding

@@ -14,6 +14,7 @@ from gnet.dependency.knockouts import KnockoutResponse
 from gnet.dependency.regressions import Regressions
 from gnet.errors import InputError, fraction, whole
 from gnet.inputs.design import Design
+from gnet.inputs.table import Table
 from gnet.network.network import Network, why_empty
 from gnet.result import Result
 from gnet.running.batches import Execution
@@ -35,6 +36,7 @@ class DependencyNetwork(Result):
     prior_weights: Array | None
     settings: SearchSettings
     notes: tuple[str, ...]
+    counts: Table | None  # kept if they are shallow, because the ranking transforms them anew
 
     @cached_property
     def knockout_response(self) -> KnockoutResponse:
@@ -126,9 +128,10 @@ class DependencyNetwork(Result):
             {
                 "source": names.take(source),
                 "target": names.take(target),
-                "score": score,
+                "score": score.copy(),
                 "sign": np.where(effect < 0, -1, 1),
-            }
+            },
+            copy=False,
         )
 
     @one_blas_thread()

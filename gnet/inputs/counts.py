@@ -51,13 +51,18 @@ def fit_counts(counts: Any) -> tuple[Array, Array]:
 
 
 def quantile_residuals(
-    counts: Array, mean: Array, dispersion: Array, depth: Array, keys: Array | None, samples: Array
+    counts: Array,
+    mean: Array,
+    dispersion: Array,
+    depth: Array,
+    keys: Array,
+    samples: Array,
+    randomised: Array,
 ) -> Array:
-    """Standard normal whatever the depth. Without `keys`, the middle of each count's step."""
+    """Standard normal whatever the depth. Genes not `randomised` take each step's middle."""
     from scipy.special import betainc, ndtri
 
-    seeds = np.zeros(len(counts), np.uint64) if keys is None else keys
-    u = small_count_quantiles(counts, mean, dispersion, depth, seeds, samples, keys is not None)
+    u = small_count_quantiles(counts, mean, dispersion, depth, keys, samples, randomised.view("u1"))
     genes, large = np.nonzero(u < 0)
     odds = mean[genes] * depth[large] * dispersion[genes]
     u[genes, large] = betainc(1 / dispersion[genes], -u[genes, large], 1 / (1 + odds))

@@ -31,6 +31,7 @@ class Transform:
     kind: str = "none"
     genes: pd.Index = field(default_factory=lambda: pd.Index([]))  # in canonical order
     parameters: Array = field(default_factory=lambda: np.empty((0, 0)))  # a row a gene
+    randomised_below: float = 1e300  # a mean count; other genes' residuals get no random part
 
     def depths(self, table: Table) -> Array:
         """What the transform needs to know of each whole sample."""
@@ -70,12 +71,13 @@ class Transform:
                 "Are the data transformed already? Then use transform='none'."
             )
         if self.kind == "counts":
-            keys = (
-                None if seed is None else genes.astype(np.uint64) + np.uint64((seed << 24) % 2**63)
-            )
+            keys = genes.astype(np.uint64) + np.uint64(((seed or 0) << 24) % 2**63)
             mean, dispersion = np.ascontiguousarray(self.parameters[genes].T)
             samples = np.arange(len(depth)) if samples is None else samples
-            out[chosen] = counts.quantile_residuals(block, mean, dispersion, depth, keys, samples)
+            randomised = (mean < self.randomised_below) & (seed is not None)
+            out[chosen] = counts.quantile_residuals(
+                block, mean, dispersion, depth, keys, samples, randomised
+            )
         elif self.kind == "normal_scores":
             out[chosen] = _normal_scores(block, self.parameters[genes])
         else:

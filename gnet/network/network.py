@@ -220,7 +220,7 @@ def _stable_order(values: Array) -> Array:
     """NumPy's stable sort is not vectorised; two plain ones take a third of its time."""
     order = np.argsort(values)
     rank = np.cumsum(np.diff(values[order], prepend=values[order[:1]]) != 0)
-    return np.sort(rank << 32 | order) & (2**32 - 1)
+    return np.asarray(np.sort(rank << 32 | order) & (2**32 - 1))
 
 
 def _with_weight(edges: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import statsmodels.api as sm
 
 from gnet.errors import InputError, listing
 from gnet.inputs.names import as_names
@@ -26,6 +25,8 @@ def fitted_data(average: Average, genes: Any) -> pd.DataFrame:
 
 
 def refit(average: Average, genes: Any) -> Any:
+    import statsmodels.api as sm
+
     design, outcome = average.design, average.outcome
     data = fitted_data(average, genes)
     if design.covariates is not None:

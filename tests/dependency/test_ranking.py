@@ -1,8 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from support import standard
 
 import gnet
+from gnet.dependency import factors, features
+from gnet.inputs import prepare
 
 
 def aupr(X, truth, **options):
@@ -15,9 +21,9 @@ def test_dream4_multifactorial(reference):
     assert np.mean(found) >= 0.28
 
 
-def test_real_arrays_beat_correlation(reference):
+def test_real_arrays(reference):
     X = gnet.read_matrix(reference / "ecoli_tf" / "expression.csv.gz", "rows")
-    assert aupr(X, reference / "ecoli_tf" / "truth.tsv") > 0.054
+    assert aupr(X, reference / "ecoli_tf" / "truth.tsv") >= 0.060
 
 
 @pytest.mark.parametrize(
@@ -62,6 +68,54 @@ def test_simulations_beat_correlation(options):
         values.corr().abs().stack().rename_axis(["source", "target"]).reset_index(name="score")
     )
     assert aupr(data.X, data.truth) > 1.5 * gnet.evaluate(correlation, data.truth)["AUPR"]
+
+
+def confounded(rng, samples, genes):
+    data = gnet.simulate(genes, samples, seed=77)
+    hidden = rng.normal(size=(samples, 6)) @ rng.normal(size=(6, genes))
+    return data.X / data.X.std() + hidden / 2, data.truth
+
+
+@pytest.mark.parametrize("shape", [(60, 150), (300, 80)])
+def test_trimming_caps_the_singular_values(rng, shape):
+    design = prepare.design_of(confounded(rng, *shape)[0], None, prepare.Preparation())
+    axes, kept = factors.dominant(design)
+    left, strengths, right = np.linalg.svd(design.matrix, full_matrices=False)
+    expected = left * np.minimum(strengths, kept[0] * strengths[0]) @ right
+    assert 6 <= len(axes) <= 12
+    np.testing.assert_allclose(
+        factors.trimmed(design, axes, kept).matrix, standard(expected.T).T, atol=1e-9
+    )
+
+
+def test_hidden_factors_do_not_bury_the_edges_dense_or_streamed(rng, monkeypatch):
+    X, truth = confounded(rng, 300, 80)
+    assert aupr(X, truth) > 0.5
+    options = {"regulators": range(30), "covariates": rng.normal(size=300)}
+    monkeypatch.setattr(features, "STREAMED_ABOVE", 0)
+    dense = gnet.dependency_network(X.to_numpy(), **options).ranking(50)
+    monkeypatch.setattr(prepare, "STREAMED_ABOVE", 0)
+    streamed = gnet.dependency_network(sparse.csr_array(X), **options).ranking(50)
+    pd.testing.assert_frame_equal(streamed, dense, atol=1e-4)
+
+
+def test_shallow_counts_rank_alike_in_any_container_and_rare_genes_stay_down(rng, monkeypatch):
+    data = gnet.simulate(60, 1000, counts=0.5, seed=78)
+    rare = rng.poisson(0.002, (1000, 200))
+    X = np.hstack([data.X, rare])
+    monkeypatch.setattr(features, "STREAMED_ABOVE", 0)
+    learned = gnet.dependency_network(X)
+    ranking = learned.ranking(30)
+    assert (ranking[["source", "target"]].max(axis=1) < 60).mean() >= 0.9
+    truth = data.truth[["source", "target"]].map(data.X.columns.get_loc)
+    found, blurred = (
+        gnet.evaluate(network.ranking(), truth)["AUPR"]
+        for network in (learned, replace(learned, counts=None))
+    )
+    assert found > blurred
+    monkeypatch.setattr(prepare, "STREAMED_ABOVE", 0)
+    streamed = gnet.dependency_network(sparse.csr_array(X)).ranking(30)
+    pd.testing.assert_frame_equal(streamed, ranking, atol=1e-4)
 
 
 def test_a_simulation_has_what_it_says():
