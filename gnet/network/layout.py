@@ -4,7 +4,6 @@ import random
 import threading
 from typing import Any
 
-import igraph
 import numpy as np
 
 from gnet._types import Array
@@ -34,6 +33,8 @@ def _component(graph: Any) -> Array:
 
 def positions(network: Network) -> Array:
     """Nodes x 2, the same for the same network. Isolated genes come last, in a grid."""
+    import igraph  # slow, as it imports matplotlib
+
     count = len(network.nodes)
     strongest = np.argsort(-network.edges["weight"].to_numpy(float), kind="stable")
     pairs = np.column_stack(network.ends())[strongest]
