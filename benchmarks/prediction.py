@@ -30,14 +30,19 @@ def _bmss(X: Any, y: Any, new: Any) -> tuple[Any, float]:
     return fit.predict(new), fit.inclusion.sum()
 
 
-def lasso() -> Iterator[Row]:
+def _real() -> dict[str, tuple[Any, Any]]:
     golub = gnet.datasets.golub()
-    for name, (X, y) in {
-        "Golub, AUC": (golub.X, golub.y == "AML"),
-        "`riboflavin`, R²": riboflavin(),
-        "BCR/ABL, AUC": bcr_abl(),
-    }.items():
-        X, y, row = X.to_numpy(), y.to_numpy(), {"Data": name}
+    return {
+        "Golub": (golub.X, golub.y == "AML"),
+        "`riboflavin`": riboflavin(),
+        "BCR/ABL": bcr_abl(),
+    }
+
+
+def lasso() -> Iterator[Row]:
+    for name, (X, y) in _real().items():
+        X, y = X.to_numpy(), y.to_numpy()
+        row = {"Data": f"{name}, {'AUC' if y.dtype == bool else 'R²'}"}
         splitter = (
             model_selection.RepeatedStratifiedKFold
             if y.dtype == bool
@@ -62,4 +67,18 @@ def lasso() -> Iterator[Row]:
         yield row
 
 
-PARTS = [lasso]
+def monte_carlo_error() -> Iterator[Row]:
+    """The worst gene's root mean square distance from a long run, over ten seeds."""
+    for name, (X, y) in _real().items():
+        settled, row = gnet.bmss(X, y, sweeps=10_000, seed=10).inclusion, {"Data": name}
+        for label, sweeps in {"Default": None, "`sweeps=2000`": 2000}.items():
+            start = time.perf_counter()
+            fits = [gnet.bmss(X, y, sweeps=sweeps, seed=seed) for seed in range(10)]
+            took = (time.perf_counter() - start) / len(fits)
+            distance = np.sqrt(np.mean([(fit.inclusion - settled) ** 2 for fit in fits], 0)).max()
+            reported = np.mean([fit.inclusion_error for fit in fits])
+            row |= {label: f"{distance:.3f} (reported {reported:.3f})", f"{label}: s": took}
+        yield row
+
+
+PARTS = [lasso, monte_carlo_error]

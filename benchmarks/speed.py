@@ -13,11 +13,13 @@ import gnet
 from benchmarks import peers
 from benchmarks.common import (
     Row,
+    bcr_abl,
     in_r,
     leukaemia,
     most_variable,
     ratio,
     reference,
+    riboflavin,
     run,
     seconds,
     selection_problem,
@@ -54,6 +56,12 @@ def selection() -> Iterator[Row]:
             f"abess ({found[1]} of 10)",
             theirs,
         )
+    for name, (X, y), peer in [
+        ("`riboflavin`, 71 × 4,088", riboflavin(), abess.LinearRegression),
+        ("BCR/ABL, 79 × 12,625", bcr_abl(), abess.LogisticRegression),
+    ]:
+        ours = seconds(partial(gnet.bmss, X, y, threads=1))
+        yield ratio(f"`bmss`, {name}", ours, "abess", seconds(partial(peer().fit, X.values, y * 1)))
 
 
 def scoring() -> Iterator[Row]:
