@@ -26,21 +26,26 @@ cdef class Mit:
             self.alone[child] = self.fit(child)
 
     cdef void split(self, const int* parents, int count) noexcept nogil:
-        cdef int a, i, levels
+        cdef int a, i, levels, label, groups = 1, samples = self.samples
+        cdef int* group = &self.group[0]
+        cdef int* cell = &self.cell[0]
+        cdef int* relabel = &self.relabel[0]
+        cdef const unsigned char* codes
         self.group[:] = 0
-        self.groups = 1
         for a in range(count):
-            if self.groups == self.samples:
+            if groups == samples:
                 break
-            levels, self.groups = self.levels[parents[a]], 0
-            for i in range(self.samples):
-                self.cell[i] = self.group[i] * levels + self.codes[parents[a], i]
-                if not self.relabel[self.cell[i]]:
-                    self.groups += 1
-                    self.relabel[self.cell[i]] = self.groups
-                self.group[i] = self.relabel[self.cell[i]] - 1
-            for i in range(self.samples):
-                self.relabel[self.cell[i]] = 0
+            levels, codes, groups = self.levels[parents[a]], &self.codes[parents[a], 0], 0
+            for i in range(samples):
+                cell[i] = group[i] * levels + codes[i]
+            for i in range(samples):  # without a branch, which could not be predicted
+                label = relabel[cell[i]]
+                groups += label == 0
+                label |= groups & -<int>(label == 0)
+                relabel[cell[i]], group[i] = label, label - 1
+            for i in range(samples):
+                relabel[cell[i]] = 0
+        self.groups = groups
 
     cdef double fit(self, int child) noexcept nogil:
         cdef int i, levels = self.levels[child]

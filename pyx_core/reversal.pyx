@@ -2,7 +2,7 @@
 import numpy as np
 
 cimport cython
-from libc.math cimport fabs
+from libc.math cimport NAN, isnan
 from libc.stdint cimport uint64_t
 
 from pyx_core.mit cimport Mit
@@ -20,7 +20,7 @@ cdef class Reverser:
     cdef int[::1] order, rank, scratch, stack, seen, turns
     cdef int[::1] between  # for each edge a common neighbour that once lay between its ends
     cdef long long[::1] changed, tried  # clock times, of nodes and of edges
-    cdef double[::1] score
+    cdef double[::1] penalty, fit  # a fit is NaN until a decision needs it
     cdef int visit
     cdef long long clock
 
@@ -33,16 +33,28 @@ cdef class Reverser:
         self.turns = np.arange(len(low), dtype=np.intc)
         self.between = np.array(low)
         self.changed, self.tried = np.zeros(nodes, np.longlong), np.zeros(len(low), np.longlong)
-        self.score = np.zeros(nodes)
+        self.penalty, self.fit = np.zeros((2, nodes))
 
-    cdef double family(self, int child, int flipped) noexcept nogil:
-        """The child's score if its edge to `flipped` were reversed."""
+    cdef int list_parents(self, int child, int flipped) noexcept nogil:
+        """Into `scratch`, as they would be if the edge to `flipped` were reversed."""
         cdef Py_ssize_t at
         cdef int other, count = 0
         for at in range(self.starts[child], self.starts[child + 1]):
             other = self.scratch[count] = self.neighbours[at]
             count += (self.rank[other] < self.rank[child]) != (other == flipped)
-        return self.mit.score(child, &self.scratch[0], count) if count else 0
+        return count
+
+    cdef double penalty_of(self, int child, int flipped) noexcept nogil:
+        return self.mit.penalty(child, &self.scratch[0], self.list_parents(child, flipped))
+
+    cdef double fit_of(self, int child, int flipped) noexcept nogil:
+        self.mit.split(&self.scratch[0], self.list_parents(child, flipped))
+        return self.mit.fit(child)
+
+    cdef double present_fit(self, int child) noexcept nogil:
+        if isnan(self.fit[child]):
+            self.fit[child] = self.fit_of(child, -1)
+        return self.fit[child]
 
     cdef bint has_shortcut(self, int edge, int tail, int head) noexcept nogil:
         """A path of two arcs: the commonest obstacle to a reversal, and the cheapest to see."""
@@ -91,7 +103,7 @@ cdef class Reverser:
 
     cdef bint improve(self, int edge) noexcept nogil:
         cdef int tail = self.low[edge], head = self.high[edge]
-        cdef double tail_score, head_score, before
+        cdef double tail_penalty, head_penalty, before, gain, tail_fit = NAN, head_fit = NAN
         if self.tried[edge] > max(self.changed[tail], self.changed[head]):
             return False
         if self.rank[tail] > self.rank[head]:
@@ -99,14 +111,20 @@ cdef class Reverser:
         if self.has_shortcut(edge, tail, head):
             return False
         self.clock += 1
-        tail_score, head_score = self.family(tail, head), self.family(head, tail)
-        before = self.score[tail] + self.score[head]
-        if tail_score + head_score <= before + 1e-9 * (1 + fabs(before)):
+        tail_penalty, head_penalty = self.penalty_of(tail, head), self.penalty_of(head, tail)
+        before = self.penalty[tail] + self.penalty[head]
+        gain = before - tail_penalty - head_penalty - 1e-9 * (before + self.mit.samples)
+        # A fit lies between 0 and -alone, so with many parents the penalties decide.
+        if self.mit.alone[tail] < gain <= -self.mit.alone[head]:
+            tail_fit, head_fit = self.fit_of(tail, head), self.fit_of(head, tail)
+            gain += tail_fit + head_fit - self.present_fit(tail) - self.present_fit(head)
+        if gain <= 0:
             self.tried[edge] = self.clock
             return False
         if not self.reverse(tail, head):
             return False
-        self.score[tail], self.score[head] = tail_score, head_score
+        self.penalty[tail], self.penalty[head] = tail_penalty, head_penalty
+        self.fit[tail], self.fit[head] = tail_fit, head_fit
         self.changed[tail] = self.changed[head] = self.clock
         return True
 
@@ -114,6 +132,7 @@ cdef class Reverser:
         """From one random acyclic start: the score, and each node's place in the order."""
         cdef Rng rng = stream(seed, number)
         cdef int i, nodes = self.order.shape[0]
+        cdef double score = 0
         cdef bint improved = self.turns.shape[0] > 0
         with nogil:
             self.clock += 1
@@ -123,7 +142,7 @@ cdef class Reverser:
             for i in range(nodes):
                 self.rank[self.order[i]] = i
             for i in range(nodes):
-                self.score[i] = self.family(i, -1)
+                self.penalty[i], self.fit[i] = self.penalty_of(i, -1), NAN
             for i in range(self.turns.shape[0]):
                 self.turns[i] = i
             if improved:
@@ -132,4 +151,6 @@ cdef class Reverser:
                 improved = False
                 for i in range(self.turns.shape[0]):
                     improved |= not self.stop.raised and self.improve(self.turns[i])
-        return float(np.sum(self.score)), np.array(self.rank)
+            for i in range(nodes):
+                score += self.present_fit(i) - self.penalty[i]
+        return score, np.array(self.rank)

@@ -28,7 +28,7 @@ from gnet.running.resources import require_memory
 from pyx_core import kendall
 from pyx_core.stop import Stop
 
-LEAST_GROUP = 4
+LEAST_GROUP, NULL_GROUP = 4, 320
 BIN_WIDTH, BINS = 1e-3, 20_000  # of the pooled null's histogram
 Blocks = tuple[range, range]
 
@@ -67,6 +67,18 @@ class _Statistic:
                 else (kendall.ranks(own)[1] - 0.5) / group.sum() + 1e-12 * group[0]  # no false ties
             )
         return cls(method, measures.scores(aligned, method), None, y)
+
+    def blocks(self) -> list[Blocks]:
+        return list(measures.block_pairs(*self.values.shape, self.method))
+
+    def for_null(self, rng: np.random.Generator) -> "_Statistic":
+        """Kendall's work grows with the square of the samples, and a standard score's null does
+        not change past a few hundred. So large groups are thinned for the permutations."""
+        if self.method != "kendall" or self.scores is not None or len(self.y) <= 2 * NULL_GROUP:
+            return self
+        groups = (np.flatnonzero(self.y == level) for level in (0, 1))
+        rows = np.concatenate([rng.permutation(group)[:NULL_GROUP] for group in groups])
+        return replace(self, values=kendall.ranks(self.values[:, rows] * 1.0)[0], y=self.y[rows])
 
     def by_group(self, blocks: Blocks, ys: Array, stop: Stop) -> Array:
         """The association where y is low, and where it is high: 2 x the rows of ys x pairs."""
@@ -119,18 +131,18 @@ def _test(
     permutations: int,
     execution: Execution,
 ) -> list[Array]:
-    all_blocks = list(measures.block_pairs(len(design.names), len(statistic.y), statistic.method))
     rng = np.random.default_rng(design.seed)
-    shuffled = rng.permuted(np.tile(statistic.y, (permutations, 1)), axis=1)
+    permuted = statistic.for_null(rng)
+    shuffled = rng.permuted(np.tile(permuted.y, (permutations, 1)), axis=1)
     counts = np.zeros(BINS, np.int64)
 
     def null(batch: tuple[Blocks, range], stop: Stop) -> tuple[Array, Array]:
         histogram = np.bincount(
-            _bins(statistic(batch[0], shuffled[span(batch[1])], stop)[1].ravel())
+            _bins(permuted(batch[0], shuffled[span(batch[1])], stop)[1].ravel())
         )
         return np.flatnonzero(histogram).astype(np.int16), histogram[histogram > 0].astype(np.int32)
 
-    batches = [(blocks, part) for blocks in all_blocks for part in ranges(permutations, 20)]
+    batches = [(blocks, part) for blocks in permuted.blocks() for part in ranges(permutations, 20)]
     for bins, found in run_batches(null, batches, execution, "Permutations"):
         counts[bins] += found
     p_of_bin = (counts[::-1].cumsum()[::-1] + 1) / (counts.sum() + 1)
@@ -143,7 +155,7 @@ def _test(
         columns = a + blocks[0].start, b + blocks[1].start, value, low, high, p
         return tuple(column[p <= fdr] for column in columns)
 
-    parts = run_batches(observed, all_blocks, execution, "Pairs")
+    parts = run_batches(observed, statistic.blocks(), execution, "Pairs")
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
