@@ -5,10 +5,11 @@ fitted exactly, from the base model's mode, and their errors correct the other e
 """
 import numpy as np
 
+from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
-from pyx_core.cholesky cimport factorise, forward
+from pyx_core.cholesky cimport backward, factorise
 from pyx_core.families cimport Family
 from pyx_core.metropolis cimport run_chain
 from pyx_core.model cimport Model, add, read_row
@@ -24,6 +25,8 @@ cdef enum:
     FIT_ALL_UP_TO = 24  # candidates
     LEADERS = 4  # fitted exactly, if within LEAD of the best estimate
     LEAD = 3
+    OVERESTIMATE = 1
+    MOST_FITTED = 256
     REMEMBERED_SCORES = 1 << 16
     REMEMBERED_GAIN_BYTES = 1 << 23
 
@@ -104,6 +107,7 @@ cdef class LaplaceScorer(Scorer):
         cdef Column* design = <Column*>&self.newton.design[0]
         cdef Column weight = &self.family.weight[c, 0]
         cdef double* row = &self.family.scratch[0]
+        cdef float* out
         loops.weighted_gram(design, k, weight, self.family.length, row, &self.basis[0], k, 1)
         for a in range(k):
             self.basis[a * k + a] += self.newton.precision[a]
@@ -112,11 +116,14 @@ cdef class LaplaceScorer(Scorer):
         for i in range(self.family.samples):
             self.weight[i] = round_off(weight[i])
             self.coefs[0, i, 0] = round_off(self.family.residual[c, i])
-            for a in range(k):
-                self.projected[a] = self.weight[i] * design[a][i]
-            forward(&self.basis[0], k, &self.projected[0])
-            for a in range(k):
-                self.coefs[(a + 1) // 4, i, (a + 1) % 4] = self.projected[a]
+        for a in range(k):  # row a of the inverse factor combines the columns
+            memset(&self.projected[0], 0, k * sizeof(double))
+            self.projected[a] = 1
+            backward(&self.basis[0], k, &self.projected[0])
+            loops.combine(design, &self.projected[0], a + 1, self.family.length, row)
+            out = &self.coefs[(a + 1) // 4, 0, (a + 1) % 4]
+            for i in range(self.family.samples):
+                out[4 * i] = self.weight[i] * row[i]
         loops.screen(&self.tiles[0, 0, 0], self.width, self.family.samples, &self.coefs[0, 0, 0],
                      groups, &self.weight[0], self.family.share, &self.fit[0],
                      &self.penalty[0], &self.effect[0])
@@ -132,13 +139,16 @@ cdef class LaplaceScorer(Scorer):
             for c in range(self.extra[j], self.extra[j + 1]):
                 self.fit[j] += self.fit[c]
                 self.penalty[j] += self.penalty[c]
+            self.effect[j] = sqrt(2 * self.fit[j] / self.family.samples)
+        for j in range(self.width if self.family.classes > 1 else 0):
+            self.effect[j] = sqrt(2 * self.fit[j] / self.family.samples)
         for j in range(self.width):
             self.gain[j] = self.log_weight[j] + self.fit[j] - self.penalty[j]
         for i in range(base.size):
             self.gain[base.members[i]] = BARRED
 
-    cdef int choose_leaders(self) noexcept nogil:
-        cdef float top = loops.largest(&self.gain[0], self.width)
+    cdef int choose_leaders(self, float best_exact) noexcept nogil:
+        cdef float top = max(best_exact, loops.largest(&self.gain[0], self.width))
         cdef float least = max(top - LEAD, BARRED / 2) if self.estimates else BARRED / 2
         cdef int i, j, count = loops.above(&self.gain[0], self.width, least, &self.found[0])
         if not self.estimates or count <= LEADERS:
@@ -150,24 +160,33 @@ cdef class LaplaceScorer(Scorer):
         return LEADERS
 
     cdef void fit_leaders(self, const Model* base, double base_score) noexcept nogil:
-        cdef Py_ssize_t i, j, count = self.choose_leaders()
-        cdef double[FIT_ALL_UP_TO] exact
+        """A rare value in a surprising sample fools the estimate, so go on while leaders fall."""
+        cdef Py_ssize_t i, j, count = 0
+        cdef int[MOST_FITTED] fitted
+        cdef double[MOST_FITTED] exact
         cdef double error = 0, size = 1e-9
-        cdef float drift
+        cdef float drift, best_exact = BARRED
+        cdef bint fooled = True
         cdef Model larger
-        for i in range(count):
-            j = self.found[i]
-            larger = base[0]
-            add(&larger, j)
-            exact[i] = self.log_weight[j] + self.score(&larger) - base_score
-            error += exact[i] - self.gain[j]
-            size += self.fit[j] * self.fit[j]
+        while fooled and count + FIT_ALL_UP_TO <= MOST_FITTED and not self.stop.raised:
+            fooled = False
+            for i in range(self.choose_leaders(best_exact)):
+                j = fitted[count] = self.found[i]
+                larger = base[0]
+                add(&larger, j)
+                exact[count] = self.log_weight[j] + self.score(&larger) - base_score
+                fooled |= self.gain[j] > exact[count] + OVERESTIMATE
+                best_exact = max(best_exact, <float>exact[count])
+                error += exact[count] - self.gain[j]
+                size += self.fit[j] * self.fit[j]
+                self.gain[j] = BARRED
+                count += 1
         # One step's error grows with the square of the improvement that it promises.
         drift = max(error, 0.0) / size
         for j in range(self.width):
             self.gain[j] += min(drift * self.fit[j] * self.fit[j], self.fit[j])
         for i in range(count):
-            self.gain[self.found[i]] = exact[i]
+            self.gain[fitted[i]] = exact[i]
 
     cdef double extend(self, const Model* base) noexcept nogil:
         cdef size_t slot = base.key % self.gain_keys.shape[0], size = self.width * sizeof(float)

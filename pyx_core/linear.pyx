@@ -249,6 +249,7 @@ cdef class LinearScorer(Scorer):
                 larger = base[0]
                 add(&larger, j)
                 self.gain[j] = self.log_weight[j] + self.score(&larger) - score
+                self.effect[j] = sqrt(max(0.0, 1 - self.residual / self.standing_residual))
         for i in range(k):
             self.gain[self.standing[i]] = BARRED
             self.effect[self.standing[i]] = 0

@@ -28,5 +28,6 @@ cdef class Scorer:
     cdef double score(self, const Model* model) noexcept nogil
 
     # Returns score(base) up to rounding. Fills in, for each variable that could be added,
-    # `gain` (the change in score, plus its log weight) and `effect` (a signed strength).
+    # `gain` (the change in score, plus its log weight) and `effect` (a strength, with a sign
+    # unless either side has three or more categories).
     cdef double extend(self, const Model* base) noexcept nogil

@@ -46,9 +46,9 @@ class Study:
                 f"No sample has {name}='{value}'. {suggestion(value, sorted(set(text)))}"
             )
         kept = text.index[text.isin(wanted)]
-        self.X = self.X[self.X.index.isin(kept)]
+        self.X = self.X.drop(self.X.index.difference(kept))
         if self.sheet is not None:
-            self.sheet = self.sheet[self.sheet.index.isin(kept)]
+            self.sheet = self.sheet.drop(self.sheet.index.difference(kept))
 
     def _find(self, name: str) -> pd.Series | None:
         if name in self.taken:
@@ -76,14 +76,22 @@ class Study:
             f"The sample sheet has no column '{name}'. {suggestion(name, self.sheet.columns)}"
         )
 
+    def mark_categorical(self, names: list[str] | None) -> None:
+        for name in self._listed(names or []):
+            column = self.column(name)
+            table = self.sheet if self.sheet is not None and column.name in self.sheet else self.X
+            table[column.name] = column.convert_dtypes().astype("category")
+
+    def _listed(self, names: list[str]) -> list[str]:
+        """Commas separate names, unless in one."""
+        parts = ([name] if self._find(name) is not None else name.split(",") for name in names)
+        return [part.strip() for own in parts for part in own]
+
     def take(self, names: list[str] | None) -> pd.DataFrame | None:
-        """These columns, which then are no longer genes. Commas separate names, unless in one."""
+        """These columns, which then are no longer genes."""
         if not names:
             return None
-        listed = [
-            part for n in names for part in ([n] if self._find(n) is not None else n.split(","))
-        ]
-        table = pd.concat([self.column(name.strip()) for name in listed], axis=1)
+        table = pd.concat([self.column(name) for name in self._listed(names)], axis=1)
         in_sheet = [] if self.sheet is None else self.sheet.columns
         if len(own := table.columns.difference(in_sheet).intersection(self.X.columns)):
             self.taken |= {name: table[name] for name in own}

@@ -45,6 +45,7 @@ def network(
     subset: o.Subset = None,
     covariates: o.Covariates = None,
     candidates: o.Candidates = None,
+    categorical: o.Categorical = None,
     outcome: Annotated[
         o.Text, option("Add each gene's inclusion for this to the nodes.", "COLUMN")
     ] = None,
@@ -140,6 +141,7 @@ def network(
         from gnet.plot.report import network_report
     reading = given(genes_in=genes_in, layer=layer, sheet=worksheet, row_names=row_names)
     study = loading.Study.read(expression, samples, subset, **reading)
+    study.mark_categorical(categorical)
     options |= {
         name: gnet.read_genes(options[name])
         for name in ("regulators", "targets")
@@ -189,8 +191,8 @@ def _method_options(method: str, arguments: dict[str, Any]) -> dict[str, Any]:
     foreign = set[str]().union(*(names for _, names in METHODS.values()))
     replicated, on_draws = "bootstrap" in arguments, "draws" in arguments
     if method == "hill-climb":
-        own = own - {"covariates", "transform", "top_variable"}
-        foreign |= {"covariates", "transform", "top_variable"}
+        own = own - {"covariates", "top_variable"}
+        foreign |= {"covariates", "top_variable"}
     if method not in ("association", "liquid") or replicated:
         foreign.add("draws")
     elif on_draws:
@@ -214,6 +216,9 @@ def _knockouts(source: str, study: Any) -> dict[Any, list[str]]:
     if not table.shape[1]:
         raise InputError(f"'{source}' must have a header, a column of samples and one of genes.")
     cells = table.iloc[:, 0].dropna()
+    if Path(source).is_file() and table.index.name in study.X.index:  # a row, not a header
+        cells = cells.astype(object)
+        cells[table.index.name] = table.columns[0]
     text = cells.map(lambda cell: f"{cell:.0f}" if isinstance(cell, float) else str(cell))
     return {
         sample: genes.replace(";", " ").replace(",", " ").split() for sample, genes in text.items()
@@ -231,9 +236,9 @@ def _infer(
     """The result to save, and the network to write."""
     function, options = getattr(gnet, name), dict(options)
     if name == "hill_climb":
-        X = gnet.discretize(
-            X, **given(bins=options.pop("bins", None), method=options.pop("binning", None))
-        )
+        bins, how, transform = (options.pop(key, None) for key in ("bins", "binning", "transform"))
+        seed = options.get("seed")
+        X = gnet.discretize(X, **given(bins=bins, method=how, transform=transform, seed=seed))
     if replicates is not None:
         found = gnet.bootstrap(function, X, replicates, **running, **options)
         return found, found

@@ -30,6 +30,7 @@ Subset = Annotated[Texts, option("Keep the samples with these values. Repeatable
 Covariates = Annotated[
     Texts, option("Columns to adjust for.", "A,B", "--covariates", "--covariate")
 ]
+Categorical = Annotated[Texts, option("Sheet columns whose numbers are labels.", "A,B")]
 Candidates = Annotated[
     Texts, option("Sheet columns to treat like genes.", "A,B", "--candidates", "--candidate")
 ]

@@ -24,6 +24,7 @@ def select(
     subset: o.Subset = None,
     covariates: o.Covariates = None,
     candidates: o.Candidates = None,
+    categorical: o.Categorical = None,
     annotation: o.Annotation = None,
     folds: Annotated[
         o.Text, option("Also cross-validate.", "K|loo|COLUMN", "--folds", "--cv")
@@ -75,6 +76,7 @@ def select(
         from gnet.plot.report import selection_report
     reading = given(genes_in=genes_in, layer=layer, sheet=worksheet, row_names=row_names)
     study = loading.Study.read(expression, samples, subset, **reading)
+    study.mark_categorical(categorical)
     y = study.take([response] if event is None else [response, event])
     passed = {
         *SearchSettings.__dataclass_fields__,

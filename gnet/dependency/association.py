@@ -8,7 +8,7 @@ from scipy import special
 
 from gnet import products
 from gnet._types import Array
-from gnet.dependency import measures
+from gnet.dependency import adjusted, measures
 from gnet.dependency.result import DependencyNetwork
 from gnet.errors import InputError, fraction, one_of
 from gnet.inputs.design import Design
@@ -16,6 +16,7 @@ from gnet.inputs.prepare import Preparation, design_of
 from gnet.inputs.profile import profile_of
 from gnet.network.network import Network, why_empty
 from gnet.notes import announce
+from gnet.outliers import sound_edges
 from gnet.running.batches import Execution, run_batches, span
 from gnet.running.blas import one_blas_thread
 from gnet.running.resources import memory_budget, require_memory
@@ -81,8 +82,10 @@ class _Null:
 
 def _significant(
     design: Design, method: str, fdr: float, evidence: int, execution: Execution
-) -> list[Array]:
-    """Both ends, the association and the p-value of each pair with a p-value of at most fdr."""
+) -> tuple[list[Array], str]:
+    """Both ends, the association and the p-value of each pair with a p-value of at most fdr;
+    and the name of the measure."""
+    measure = method
     nodes, samples = len(design.names), len(design.samples)
     table, values, ties = None, np.empty((0, 0)), np.empty((0, 3))
     if design.stored is None and method == "pearson":
@@ -90,7 +93,8 @@ def _significant(
         skew = design.variable_rows(lambda rows: profile_of(rows).skew)
     else:
         require_memory(28 * nodes * samples, execution.memory, "Ranking", "Set top_variable=.")
-        values = shaped = design.matrix
+        values, method, measure = adjusted.for_measure(design, method)
+        shaped = values
         if method != "pearson":
             values, shaped, ties = kendall.ranks(values)
         skew = profile_of(shaped).skew
@@ -127,7 +131,7 @@ def _significant(
     parts = run_batches(
         work, list(measures.block_pairs(nodes, samples, method)), execution, "Pairs"
     )
-    return [np.concatenate(column) for column in zip(*parts, strict=True)]
+    return [np.concatenate(column) for column in zip(*parts, strict=True)], measure
 
 
 @one_blas_thread()
@@ -171,8 +175,9 @@ def association_network(
     design = design_of(X, covariates, Preparation(transform, top_variable, seed), memory)
     design.require_numbers("an association")
     evidence = measured_samples(X, design)
-    a, b, value, p = _significant(design, method, fdr, evidence, execution)
-    q = measures.false_discoveries(p, len(design.names) * (len(design.names) - 1) // 2)
+    (a, b, value, p), measure = _significant(design, method, fdr, evidence, execution)
+    pairs = len(design.names) * (len(design.names) - 1) // 2
+    q = measures.false_discoveries(p, pairs)
     columns = {
         "weight": abs(value),
         "sign": value,
@@ -181,12 +186,15 @@ def association_network(
         "q_value": q,
     }
     kept = q <= fdr
+    said: tuple[str, ...] = (adjusted.NO_KENDALL,) * (measure != method)
+    if method == "pearson" and fdr < 1:
+        sound, said = sound_edges(design, a[kept], b[kept], pairs)
+        kept[np.flatnonzero(kept)[~sound]] = False
     columns = {name: column[kept] for name, column in columns.items()}
-    notes = (network.notes if network else ()) + (why_empty(design, samples=evidence),) * (
-        not kept.any()
-    )
-    settings = {"measure": method, "fdr": fdr, "observations": evidence}
-    announce(design.notes)
+    notes = (network.notes if network else ()) + said
+    notes += (why_empty(design, samples=evidence),) * (not kept.any())
+    settings = {"measure": measure, "fdr": fdr, "observations": evidence}
+    announce(design.notes + said)
     found = Network.of(design, a[kept], b[kept], columns, "association_network", settings, notes)
     return (
         found if network is None or outcome is None else found.annotate(network.inclusion(outcome))

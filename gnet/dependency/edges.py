@@ -23,10 +23,6 @@ def arcs(network: "DependencyNetwork", least: float) -> tuple[Array, Array, Arra
     if network.settings.prior == "sparse":
         inclusion *= found.regulated_chance(network.design.effective_samples)[rows]
     effect = found.effect[rows, places].astype(float)
-    if unsigned := list(network.design.encoding.contrasts):
-        effect = np.where(
-            np.isin(source, unsigned) | np.isin(target, unsigned), abs(effect), effect
-        )
     other = source != target
     return source[other], target[other], inclusion[other], effect[other]
 
@@ -55,11 +51,14 @@ def edges_at(
     )
     notes: tuple[str, ...] = ()
     chosen = _longest_list(probability, fdr)
-    if not network.knockouts:  # there, extreme samples are the evidence
+    knocked = {row for rows in network.knockouts.values() for row in rows.tolist()}
+    if 2 * len(knocked) < len(network.design.samples):  # else extreme samples are the evidence
         ends = np.divmod(pairs[chosen], count)
         both_roles = len(np.intersect1d(network.regulators, network.targets))
         tested = len(network.regulators) * len(network.targets) - both_roles * (both_roles + 1) // 2
         sound, notes = sound_edges(network.design, *ends, tested)
+        for way in (ends, ends[::-1]) if knocked else ():
+            sound |= abs(network.knockout_response.at(*way)) > CLEAR_RESPONSE
         probability[np.delete(np.arange(len(pairs)), chosen[sound])] = 0
         chosen = _longest_list(probability, fdr)
     low, high = np.divmod(pairs[chosen], count)

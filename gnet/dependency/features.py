@@ -23,40 +23,31 @@ MOST_CURVES = 2000
 CURVE_ALPHA = 0.01  # for each curve, over all targets
 
 
-def _standardised(rows: Array, design: Design) -> Array:
-    rest = rows - rows.mean(axis=1, keepdims=True)
-    if design.basis.shape[1]:
-        rest -= rest @ design.basis @ design.basis.T / len(design.samples)
-    length = np.sqrt(np.einsum("ij,ij->i", rest, rest) / (design.effective_samples - 1))
-    return np.asarray(rest / np.where(length > 1e-8, length, np.inf)[:, None])
-
-
 def _continuous(design: Design) -> Array:
     return np.delete(np.arange(len(design.names)), list(design.discrete))
 
 
 def stabilised(design: Design) -> Design:
-    """Take logs of abundances: values that reach down to zero, never below, and seldom sit there.
+    """Take logs of abundances: values that reach down to zero, hardly below, and seldom sit there.
 
     Their noise grows with their level. Log expression and centred data are left alone.
     """
     plain, encoding = _continuous(design), design.encoding
     small = len(design.names) * len(design.samples) <= STREAMED_ABOVE
-    if design.transform.kind != "none" or not small or not len(plain):
+    genes = plain[encoding.centre[plain] > 0]
+    if design.transform.kind != "none" or not small or not len(genes):
         return design
-    mean = encoding.centre[plain, None]
-    values = (
-        design.matrix[plain] * encoding.scale[plain, None]
-        + encoding.slopes[plain] @ design.basis.T
-        + mean
-    )
-    if mean.min() <= 0:
+    values = design.matrix[genes] * encoding.scale[genes, None]
+    values = 1 + (values + encoding.slopes[genes] @ design.basis.T) / encoding.centre[genes, None]
+    lowest = values.min(axis=1)
+    floored = lowest > -OFFSET
+    if floored.sum() < 0.8 * len(plain) or (lowest[floored] < OFFSET).mean() < 0.05:
         return design
-    values /= mean
-    if not -1e-6 < values.min() < OFFSET or (values < 1e-6).mean() > 0.2:
+    if (values < 1e-6).mean() > 0.2:
         return design
     stored = design.columns.copy()
-    stored[plain] = simd.pad(_standardised(np.log(values + OFFSET), design))
+    logs = np.log(np.maximum(values[floored], 0) + OFFSET)
+    stored[genes[floored]] = simd.pad(design.standardised(logs))
     return replace(design, stored=stored)
 
 
@@ -91,13 +82,13 @@ def _curves(rows: Array, design: Design) -> Array:
     position = 2 * kendall.ranks(rows)[1] / (rows.shape[1] + 1) - 1
     basis = [rows]
     for power in (position**2, position**2 * position):
-        curve = _standardised(power, design)
+        curve = design.standardised(power)
         for earlier in basis:
             curve -= (
                 earlier
                 * (np.einsum("ij,ij->i", curve, earlier) / (design.effective_samples - 1))[:, None]
             )
-        basis.append(_standardised(curve, design))
+        basis.append(design.standardised(curve))
     return np.vstack(basis[1:])
 
 

@@ -14,7 +14,7 @@ from gnet.running.batches import Execution, span
 from gnet.running.resources import require_memory, thread_count
 from gnet.selection.engine import Engine, Findings
 from gnet.selection.scorers import fixed_columns, laplace_scorer
-from gnet.selection.settings import Effort, SearchSettings
+from gnet.selection.settings import Effort, SearchSettings, for_laplace
 from pyx_core.gram import Gram
 from pyx_core.laplace import tiles
 from pyx_core.linear import LinearScorer
@@ -181,7 +181,8 @@ class Job:
             if stop.raised:
                 raise KeyboardInterrupt
             if target in self.design.discrete:
-                engine = Engine(self.discrete_scorer(target, stop), self.settings, self.effort)
+                effort = for_laplace(self.effort, self.settings, len(self.regulators))
+                engine = Engine(self.discrete_scorer(target, stop), self.settings, effort)
             else:
                 engine = linear
                 self.turn_to(scorer, target, cross)

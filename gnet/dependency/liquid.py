@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from gnet._types import Array
-from gnet.dependency import measures
+from gnet.dependency import adjusted, measures
 from gnet.dependency.association import measured_samples, simulated
 from gnet.dependency.result import DependencyNetwork
 from gnet.errors import InputError, fraction, listing, one_of, whole
@@ -29,6 +29,7 @@ from pyx_core import kendall
 from pyx_core.stop import Stop
 
 LEAST_GROUP, NULL_GROUP = 4, 320
+LARGE_TIES = 0.2  # the share of the pairs of samples
 BIN_WIDTH, BINS = 1e-3, 20_000  # of the pooled null's histogram
 Blocks = tuple[range, range]
 
@@ -66,10 +67,13 @@ class _Statistic:
                 if method == "pearson"
                 else (kendall.ranks(own)[1] - 0.5) / group.sum() + 1e-12 * group[0]  # no false ties
             )
+        # Aligning would split a large tie in two, which permutations then take for association.
+        tied = adjusted.tied_share(kendall.ranks(values)[2], len(y)) > LARGE_TIES
+        aligned[tied] = values[tied]
         return cls(method, measures.scores(aligned, method), None, y)
 
     def blocks(self) -> list[Blocks]:
-        return list(measures.block_pairs(*self.values.shape, self.method))
+        return list(measures.block_pairs(len(self.values), len(self.y), self.method))
 
     def for_null(self, rng: np.random.Generator) -> "_Statistic":
         """Kendall's work grows with the square of the samples, and a standard score's null does
@@ -112,6 +116,23 @@ class _Statistic:
         fisher = np.arctanh(np.abs(change) / (1 / limit - limit * high * low))  # z(high) - z(low)
         variance = 0.437 if self.method == "kendall" else 1.0  # Fieller, Hartley and Pearson 1957
         return change, fisher / np.sqrt(variance * (1 / (sizes - 3)).sum())
+
+
+def _inflation(statistic: _Statistic, basis: Array) -> float:
+    """How much more the statistic varies on residuals than its permutations do.
+
+    Covariates tie residuals together: the two samples of a patient mirror each other.
+    """
+    y, axes = statistic.y, basis / np.sqrt(len(basis))
+    free = 1 - (axes**2).sum(axis=1)
+    if statistic.scores is None:
+        high = y > 0
+        plain = np.where(high, 1 / high.sum(), -1 / (~high).sum())
+        weights = plain / np.maximum(np.where(high, free[high].mean(), free[~high].mean()), 1e-9)
+    else:
+        plain, weights = y, y / free.mean()
+    variance = weights**2 @ (2 * free - 1) + (((axes.T * weights) @ axes) ** 2).sum()
+    return max(1.0, float(variance / (plain @ plain)))
 
 
 def _pairs_of(blocks: Blocks) -> Array:
@@ -199,7 +220,13 @@ def liquid_association_network(
     on_draws = one_of("on", on, ("data", "draws")) == "draws"
     if isinstance(X, DependencyNetwork):
         network, transform = X, "none"
-        X = simulated(X, draws, execution, seed) if on_draws else X.design.adjusted_frame()
+        if on_draws:
+            X = simulated(X, draws, execution, seed)
+        elif covariates is not None and X.design.covariates is not None:
+            raise InputError("The dependency network has its covariates already. Leave them out.")
+        else:
+            X, own = X.design.measured_frames()
+            covariates = covariates if own is None else own
     elif on_draws:
         raise InputError("on='draws' needs a dependency network. Learn one, or use on='data'.")
     if given is None:
@@ -228,8 +255,9 @@ def liquid_association_network(
         whole("permutations", permutations, 1, 10**6),
         measured_samples(X, design),
     )
-    statistic = _Statistic.of(design.matrix, y, method)
-    shrink = np.sqrt(evidence / design.effective_samples)
+    values, computed, measure = adjusted.for_measure(design, method)
+    statistic = _Statistic.of(values, y, computed)
+    shrink = np.sqrt(evidence / design.effective_samples / _inflation(statistic, design.basis))
     a, b, value, low, high, p = _test(design, statistic, shrink, fdr, permutations, execution)
     q = measures.false_discoveries(p, pairs)
     kept = q <= fdr
@@ -237,14 +265,15 @@ def liquid_association_network(
     columns = {name: c[kept] for name, c in (columns | {"p_value": p, "q_value": q}).items()}
     settings = {
         "given": str(column.name),
-        "measure": method,
+        "measure": measure,
         "fdr": fdr,
         "permutations": permutations,
     }
     if len(distinct) == 2:
         settings["groups"] = " and ".join(map(str, levels or distinct))
-    announce(design.notes)
-    notes = (why_empty(design, samples=evidence),) * (not kept.any())
+    notes = (adjusted.NO_KENDALL,) * (measure != method)
+    announce(design.notes + notes)
+    notes += (why_empty(design, samples=evidence),) * (not kept.any())
     found = Network.of(
         design, a[kept], b[kept], columns, "liquid_association_network", settings, notes
     )

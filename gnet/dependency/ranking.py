@@ -171,4 +171,6 @@ def scores(
         )
         score = (size * strength**0.15) ** response.clarity * score ** (1 - response.clarity)
         effect = np.where(abs(z) > 2, -z, effect)
+    if unsigned := list(network.design.encoding.contrasts):
+        effect[np.isin(source, unsigned) | np.isin(target, unsigned)] = 1
     return source, target, score, effect

@@ -12,10 +12,48 @@ from gnet.inputs.containers import as_table
 from gnet.inputs.table import Table
 
 MAX_COVARIATE_LEVELS = 1000
+MOST_CODES = 30
 
 
 def covariate_table(sheet: pd.DataFrame | None) -> Table | None:
-    return None if sheet is None else as_table(sheet, "covariates", MAX_COVARIATE_LEVELS)
+    if sheet is None:
+        return None
+    sheet = sheet.copy()
+    for place, (_, column) in enumerate(sheet.items()):
+        written = pd.api.types.infer_dtype(column) == "string"
+        if written and column.str.fullmatch(r"\d+").all() and column.nunique() <= 0.75 * len(sheet):
+            sheet.isetitem(place, column.astype("category"))  # patient numbers such as 01005
+    return as_table(sheet, "covariates", MAX_COVARIATE_LEVELS)
+
+
+def _possible_codes(covariates: Table) -> list[Any]:
+    """Numeric covariates that may as well number batches."""
+    most = min(MOST_CODES, len(covariates.samples) / 4)
+    return [
+        name
+        for name, found in zip(covariates.names, map(np.unique, covariates.dense()), strict=True)
+        if name not in covariates.levels and 2 < len(found) <= most and not (found % 1).any()
+    ]
+
+
+def with_codes_as_labels(covariates: Table) -> Table:
+    """Labels remove a trend too, and a batch left in would link every gene."""
+    if not (codes := _possible_codes(covariates)):
+        return covariates
+    frame = covariates.frame()
+    for name in codes:
+        frame[name] = frame[name].astype(np.int64).astype("category")
+    note = f"The covariate {listing(codes)} holds a few whole numbers, which were taken as labels."
+    return as_table(frame, "covariates", MAX_COVARIATE_LEVELS).noting(note)
+
+
+def noting_codes(covariates: Table) -> Table:
+    if not (codes := _possible_codes(covariates)):
+        return covariates
+    return covariates.noting(
+        f"The covariate {listing(codes)} enters as a linear trend. If its numbers are labels, "
+        "make it categorical (in the shell, with --categorical)."
+    )
 
 
 def indicators(values: Array, names: pd.Index, levels: dict[Any, tuple[Any, ...]]) -> Array:

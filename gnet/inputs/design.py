@@ -160,12 +160,14 @@ class Design:
         rest = frame.drop(columns=list(parts))
         return pd.concat([rest, pd.DataFrame(parts, frame.index)], axis=1)[self.names]
 
-    def adjusted_frame(
-        self, columns: Array | None = None, rows: Array | None = None
-    ) -> pd.DataFrame:
+    def measured_frames(self) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+        """The transformed data, and the covariates."""
+        data = self.decode(self.matrix, np.arange(len(self.samples)), transformed=True)
+        covariates = None if self.covariates is None else self.covariates.frame()
+        return data.iloc[:, np.argsort(self.places)], covariates
+
+    def adjusted_frame(self, columns: Array, rows: Array) -> pd.DataFrame:
         """Discrete variables as their levels; the others transformed and free of the covariates."""
-        columns = self.matrix if columns is None else columns
-        rows = np.arange(len(self.samples)) if rows is None else rows
         frame = self.decode(columns, rows, transformed=True)
         if self.adjustment is not None:
             plain = np.delete(np.arange(len(self.names)), list(self.discrete))
@@ -189,6 +191,14 @@ class Design:
         """A response's intercept and slopes on the covariates, and the rest of it."""
         slopes = values @ self.basis / len(values)
         return np.append(values.mean(), slopes), values - values.mean() - self.basis @ slopes
+
+    def standardised(self, rows: Array) -> Array:
+        """Other rows, made like the columns. One of which the covariates leave nothing is 0."""
+        rest = rows - rows.mean(axis=1, keepdims=True)
+        if self.basis.shape[1]:
+            rest -= rest @ self.basis @ self.basis.T / len(self.samples)
+        length = np.sqrt(np.einsum("ij,ij->i", rest, rest) / (self.effective_samples - 1))
+        return np.asarray(rest / np.where(length > 1e-8, length, np.inf)[:, None])
 
     def share_among_copies(self, values: Array) -> Array:
         for group in self.copies:

@@ -28,12 +28,6 @@ def usable_in_order(table: Table, stats: Profile) -> tuple[Array, list[str]]:
         ]
         if which.any()
     ]
-    if gaps := int(stats.missing[usable].sum()):
-        names = table.names[usable & (stats.missing > 0)]
-        notes.append(
-            f"Filled {counted(gaps, 'missing value')} in {counted(len(names), 'column')} "
-            f"({listing(names)}) with the column's mean."
-        )
     order = canonical_order(stats, table.names)
     return order[usable[order]], notes
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from gnet._types import Array
 from gnet.errors import InputError, counted, listing, whole
-from gnet.inputs.covariates import Adjustment, covariate_table
+from gnet.inputs.covariates import Adjustment, covariate_table, noting_codes, with_codes_as_labels
 from gnet.inputs.dependence import dependence_notes, find_copies
 from gnet.inputs.design import Design
 from gnet.inputs.filtering import constants, most_variable, usable_in_order
+from gnet.inputs.gaps import drawn_gaps, gap_notes
 from gnet.inputs.joining import join
 from gnet.inputs.outcome import Outcome
 from gnet.inputs.profile import BLOCK_VALUES, Profile, profile
@@ -31,6 +32,7 @@ class Preparation:
     seed: int = 0
     keep: Collection[Any] = ()  # whatever top_variable says
     only: Collection[Any] | None = None  # the other columns serve just to learn the transform
+    network: bool = True  # every pair is tested, so what the genes share must not link them
 
 
 def working_bytes(table: Table, how: Preparation) -> float:
@@ -60,6 +62,8 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
         raise InputError("X has no columns. Give a table of samples x genes.")
     stats = profile(table)
     order, notes = usable_in_order(table, stats)
+    drawn = drawn_gaps(table, stats) & how.network
+    notes += gap_notes(table, stats, order, drawn)
     transform, said = learn_transform(table, stats, order, how.transform)
     notes += said
     depth = transform.depths(table)
@@ -70,6 +74,9 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
         notes.append(f"Kept the {len(order):,} most variable of {len(table.names):,} columns.")
     if how.only is not None:
         order = order[table.names[order].isin(list(how.only))]
+    if covariates is not None:
+        covariates = with_codes_as_labels(covariates) if how.network else noting_codes(covariates)
+        notes += covariates.notes
     adjustment = None if covariates is None else Adjustment.learn(covariates)
     basis = np.empty((samples, 0))
     if adjustment is not None and covariates is not None:
@@ -78,12 +85,15 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
             notes.append("Some covariates are constant or repeat others, and add nothing.")
 
     streamed = table.is_sparse and len(order) * samples > STREAMED_ABOVE
-    if transform.kind == "none" and not basis.shape[1] and not table.is_sparse:
+    streamed = streamed and not drawn.any()
+    if transform.kind == "none" and not (basis.shape[1] or table.is_sparse or drawn.any()):
         scale = stats.spread[order] / np.sqrt(samples - 1)
         moments = stats.mean[order], np.empty((len(order), 0)), scale
         values, rows = table.values, order
     else:
-        moments, values = learn_moments(table, order, transform, depth, basis, seed, streamed)
+        moments, values = learn_moments(
+            table, order, transform, depth, basis, seed, streamed, drawn[order]
+        )
         rows = np.arange(len(order))
     encoding = learn_encoding(table, order, basis, *moments)
     if len(spent := np.flatnonzero(encoding.scale[: len(order)] == 0)):

@@ -3,8 +3,9 @@
 import numpy as np
 
 from gnet._types import Array
+from gnet.inputs import gaps
 from gnet.inputs.encoding import Encoding, coded_by, contrasts
-from gnet.inputs.profile import Profile, profile_of, variable_blocks
+from gnet.inputs.profile import profile_of, variable_blocks
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform
 from gnet.running.batches import span
@@ -27,6 +28,7 @@ def learn_moments(
     basis: Array,
     seed: int,
     streamed: bool,
+    drawn: Array | None = None,
 ) -> tuple[tuple[Array, Array, Array], Array]:
     """Centres, slopes and scales, with the transformed values unless they are streamed."""
     values = np.empty((0 if streamed else len(order), len(depth)))
@@ -34,26 +36,19 @@ def learn_moments(
     slopes = np.empty((len(order), basis.shape[1]))
     for block in map(span, variable_blocks(len(order), len(depth))):
         part = transform.apply(table.dense(order[block]), table.names[order[block]], depth, seed)
+        for row in () if drawn is None else np.flatnonzero(drawn[block]).tolist():
+            gaps.draw(part[row], basis, np.random.default_rng([seed, block.start + row]))
         if not streamed:
             values[block] = part
         stats = profile_of(part)
         centre[block], scale[block] = stats.mean, stats.spread / np.sqrt(len(depth) - 1)
         if basis.shape[1]:
-            centre[block], filled = _fill_gaps(part, stats, basis)
-            slopes[block], scale[block] = _regress(filled - centre[block, None], basis)
+            for own in (part[row] for row in np.flatnonzero(stats.missing)):
+                np.copyto(own, gaps.expected(own, basis), where=np.isnan(own))
+            centre[block] = part.mean(axis=1)
+            slopes[block], scale[block] = _regress(part - centre[block, None], basis)
         scale[block][stats.low == stats.high] = 0
     return (centre, slopes, scale), values
-
-
-def _fill_gaps(values: Array, stats: Profile, basis: Array) -> tuple[Array, Array]:
-    """Fill with what the covariates predict: the overall mean would carry a batch into the gap."""
-    values = values.copy()
-    predictors = np.column_stack([np.ones(len(basis)), basis])
-    for row in np.flatnonzero(stats.missing):
-        gap = np.isnan(values[row])
-        fit = np.linalg.lstsq(predictors[~gap], values[row, ~gap] - stats.mean[row], rcond=None)[0]
-        values[row, gap] = stats.mean[row] + predictors[gap] @ fit
-    return values.mean(axis=1), values
 
 
 def learn_encoding(

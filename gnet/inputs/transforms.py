@@ -17,6 +17,7 @@ TRANSFORMS = ("auto", "none", "log", "log_cpm", "normal_scores", "counts")
 MIN_GENES = 20  # with fewer, depth cannot be told from biology
 SMALL_INTEGER = 10  # genotypes, scores and grades end here
 UNLOGGED = 30  # log expression stays below this
+UNEVEN = 0.2  # the standard deviation of the log depth
 MAX_KNOTS = 4096  # of the sorted values that normal scores keep for each gene
 
 _DESCRIPTIONS = {
@@ -115,6 +116,23 @@ def _normal_scores(values: Array, knots: Array) -> Array:
     return scores
 
 
+def _uneven_depth(table: Table, stats: Profile, genes: Array) -> bool:
+    """Whether two halves of the genes agree that the samples' totals differ widely."""
+    if len(genes) < 4:
+        return False
+    first, second = (
+        np.log(counts.depths(table.values[half], stats.mean[half], np.ones(len(half))))
+        for half in (genes[::2], genes[1::2])
+    )
+    shared = np.cov(first, second)[0, 1]
+    return bool(shared > max(UNEVEN**2, first.std() * second.std() / 2))
+
+
+def _look_like_counts(table: Table, stats: Profile, genes: Array) -> bool:
+    large = genes[(stats.whole[genes] > 0) & (stats.high[genes] > SMALL_INTEGER)]
+    return _uneven_depth(table, stats, large)
+
+
 def _automatic(table: Table, stats: Profile, numeric: Array) -> tuple[str, Array]:
     positive = numeric[stats.low[numeric] >= 0]
     if len(positive) < max(MIN_GENES, 0.8 * len(numeric)):
@@ -129,9 +147,7 @@ def _automatic(table: Table, stats: Profile, numeric: Array) -> tuple[str, Array
     if not len(graded) or stats.high[graded].max() < UNLOGGED or stats.skew[graded].mean() < 0.5:
         return "none", positive
     # Estimated counts (salmon, RSEM) are not whole numbers, but differ in depth as counts do.
-    depth = counts.depths(table.values[graded], stats.mean[graded], np.ones(len(graded)))
-    estimated = np.median(stats.mean[graded]) > 5 and len(graded) >= 100 and depth.std() > 0.2
-    return ("counts", positive) if estimated else ("log", graded)
+    return ("counts", positive) if _uneven_depth(table, stats, graded) else ("log", graded)
 
 
 def learn_transform(
@@ -149,6 +165,12 @@ def learn_transform(
             notes = (
                 f"The values of {counted(len(genes), 'gene')} {_DESCRIPTIONS[kind]}. "
                 "transform='none' leaves them as they are.",
+            )
+        elif len(genes) < MIN_GENES and _look_like_counts(table, stats, genes):
+            notes = (
+                f"These may be raw counts, but depth cannot be told from biology in under "
+                f"{MIN_GENES} genes, so they were left as they are. Give the whole matrix, or "
+                "transform='counts'.",
             )
     elif kind in ("log", "normal_scores"):
         genes = genes[stats.two_valued[genes] == 0]

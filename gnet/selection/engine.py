@@ -29,6 +29,7 @@ class Findings:
     restart_bests: Array
     trace: Array
     evaluations: int  # of the search, without the sweeps
+    notes: tuple[str, ...] = ()
 
     @property
     def weights(self) -> Array:

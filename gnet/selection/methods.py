@@ -148,7 +148,7 @@ def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effo
         max_size_binding=binding,
         inclusion_error=findings.error,
         evaluations=findings.evaluations,
-        notes=design.notes + (limit,) * binding,
+        notes=design.notes + findings.notes + (limit,) * binding,
         average=problem.average(design, findings, kept),
     )
 

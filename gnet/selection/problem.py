@@ -17,10 +17,11 @@ from gnet.inputs.outcome import Outcome, as_outcome
 from gnet.inputs.prepare import DENSE_BYTES, Preparation, prepare
 from gnet.inputs.table import Table
 from gnet.running.resources import require_memory
+from gnet.selection import extremes
 from gnet.selection.averaging import Average
 from gnet.selection.engine import Engine, Findings
 from gnet.selection.scorers import scorer_for, standardised_response
-from gnet.selection.settings import Effort, SearchSettings, selection_effort
+from gnet.selection.settings import ENUMERABLE, Effort, SearchSettings, selection_effort
 from pyx_core.stop import Stop
 
 MAX_UNLISTED = 400  # sampled models from outside the list that predictions average over
@@ -61,8 +62,19 @@ class Problem:
         conjugate = self.outcome.family == "linear"
         samples, candidates = design.effective_samples, len(design.names)
         effort = selection_effort(self.settings, samples, candidates, conjugate)
-        scorer = scorer_for(design, self.outcome, effort.max_size, stop)
-        return Engine(scorer, self.settings, effort).run(design.seed, weights=weights), effort
+
+        def search(outcome: Outcome) -> Findings:
+            scorer = scorer_for(design, outcome, effort.max_size, stop)
+            return Engine(scorer, self.settings, effort).run(design.seed, weights=weights)
+
+        found = search(self.outcome)
+        guarded = conjugate and self.settings.prior == "sparse" and candidates > ENUMERABLE
+        suggestive = found.inclusion.max() > 0.3 or found.empty_chance < extremes.DOUBTFUL
+        if guarded and suggestive and extremes.present(design.adjusted(self.outcome.values)[1]):
+            robust = search(extremes.as_normal_scores(design, self.outcome))
+            if robust.empty_chance > extremes.DOUBTFUL:
+                found = replace(robust, notes=(extremes.NOTE,))
+        return found, effort
 
     def average(self, design: Design, findings: Findings, also: Array | None = None) -> Average:
         """The list keeps its exact weights, and the sweeps stand in for all other models.
@@ -127,6 +139,6 @@ def pose(
         None if groups is None else pd.factorize(sheets["groups"].iloc[:, 0])[0],
         None if folds is None else pd.factorize(sheets["folds"].iloc[:, 0], sort=True)[0],
         settings,
-        Preparation(transform, top_variable, seed),
+        Preparation(transform, top_variable, seed, network=False),
         prior_weights,
     )

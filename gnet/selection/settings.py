@@ -9,6 +9,7 @@ from pyx_core.scorer import LARGEST_MODEL
 METHODS = ("bmss", "sss", "mc3")
 MAX_SWEEPS = 30_000
 MOST_MODELS = 1_000_000
+ENUMERABLE = 24  # candidates; every score is then exact, and remembered
 _LIMITS = {
     "max_size": (1, 10**9),
     "max_models": (1, MOST_MODELS),
@@ -89,7 +90,7 @@ def selection_effort(
     """Few candidates make every step cheap, and so do few samples where steps read the data."""
     ease = 4096 / max(candidates, 1)
     rugged = settings.prior == "uniform"
-    enumerable = candidates <= 24  # every score is then exact, and remembered
+    enumerable = candidates <= ENUMERABLE
     if conjugate or enumerable:
         steps = _clip(ease * 4000, 1000, 200_000)
     else:
@@ -125,6 +126,13 @@ def network_effort(settings: SearchSettings, samples: int, candidates: int) -> E
         max_steps=20_000 if candidates <= 32 else _clip(ease * 70, 120, 600),
         tolerance=0.005 if candidates <= 32 else 0.03,
     ).overridden(settings, candidates)
+
+
+def for_laplace(effort: Effort, settings: SearchSettings, candidates: int) -> Effort:
+    """A network's effort for a discrete target, whose steps cost twenty times a linear one's."""
+    if candidates <= 32 or settings.sweeps is not None:
+        return effort
+    return replace(effort, chains=3, max_steps=max(50, effort.max_steps // 4))
 
 
 def ranking_effort(samples: int, candidates: int) -> Effort:

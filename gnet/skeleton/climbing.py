@@ -1,15 +1,18 @@
 """The MIT score of a directed acyclic graph, and hill climbing on it."""
 
 import graphlib
+import zlib
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gnet._types import Array
 from gnet.errors import InputError, counted, fraction, listing, whole
+from gnet.inputs import gaps
 from gnet.inputs.joining import join
 from gnet.inputs.prepare import Preparation, prepare
 from gnet.inputs.table import Table
@@ -39,13 +42,14 @@ class MitData:
 
     @classmethod
     def of(cls, values: Array, tail: float) -> "MitData":
-        """From rows of discrete values. A missing value takes its row's commonest one."""
+        """From rows of discrete values. A missing value takes a random one of its row."""
         from scipy.special import chdtri
 
         values = values.copy()
+        values[np.isnan(values).all(axis=1)] = 0
         for place in np.flatnonzero(np.isnan(values).any(axis=1)):
-            seen, counts = np.unique(np.nan_to_num(values[place], nan=np.inf), return_counts=True)
-            values[place, np.isnan(values[place])] = seen[np.argmax(counts * np.isfinite(seen))]
+            pattern = zlib.crc32(pd.factorize(values[place])[0].tobytes())  # whatever its place
+            gaps.draw(values[place], np.empty((values.shape[1], 0)), np.random.default_rng(pattern))
         lower = ranks(values)[0]
         occupied = np.zeros(values.shape, bool)
         np.put_along_axis(occupied, lower, True, axis=1)
@@ -58,7 +62,7 @@ class MitData:
         return Mit(self.codes, self.levels, self.quantiles, self.normal_quantile)
 
 
-def _discrete(table: Table, variables: Array, tail: float) -> MitData:
+def _discrete(table: Table, variables: Array, tail: float) -> tuple[MitData, tuple[str, ...]]:
     values = table.dense(variables)
     data = MitData.of(values, tail)
     fractional = (np.nan_to_num(values) % 1 != 0).any(axis=1) & (
@@ -69,9 +73,9 @@ def _discrete(table: Table, variables: Array, tail: float) -> MitData:
             f"The MIT score needs discrete data of at most {MAX_BINS} levels, and "
             f"{listing(bad, 3)} is not. Use gnet.discretize first."
         )
-    if gaps := int(np.isnan(values).sum()):
-        announce([f"Filled {counted(gaps, 'missing value')} with the column's commonest level."])
-    return data
+    missing = int(np.isnan(values).sum())
+    note = f"Filled {counted(missing, 'missing value')} with random values of the column."
+    return data, (note,) * bool(missing)
 
 
 def mit_score(discrete: Any, arcs: Any, alpha: float = 0.95) -> float:
@@ -94,7 +98,9 @@ def mit_score(discrete: Any, arcs: Any, alpha: float = 0.95) -> float:
     tail = 1 - fraction("alpha", alpha)
     if not len(used):
         return 0.0
-    mit = _discrete(table, used, tail).kernel()
+    data, notes = _discrete(table, used, tail)
+    announce(notes)
+    mit = data.kernel()
     return sum(
         mit.family_score(used.searchsorted(child), used.searchsorted(sorted(own)).astype(np.intc))
         for child, own in sorted(parents.items())
@@ -136,7 +142,8 @@ def hill_climb(
         if alpha is None
         else 1 - fraction("alpha", alpha)
     )
-    data = _discrete(table, design.places, tail)
+    data, filled = _discrete(table, design.places, tail)
+    design = replace(design, notes=(*(n for n in design.notes if "Filled" not in n), *filled))
     restarts = (
         min(20, 50_000 // nodes**2) if restarts is None else whole("restarts", restarts, 0, 10**6)
     )

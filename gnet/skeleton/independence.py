@@ -85,7 +85,7 @@ def cmi(
         raise InputError("a, b and the given columns must all differ. Name each once.")
     for name in (a, b, *others):
         joined.table.position(name, "gene")
-    how = Preparation(transform, only=[a, b, *others])
+    how = Preparation(transform, only=[a, b, *others], network=False)
     design = prepare(joined.table, covariate_table(joined.sheets.get("covariates")), how)
     design.require_numbers("Gaussian CMI")
     announce(design.notes)

@@ -1,0 +1,36 @@
+"""A check for a skewed or heavy-tailed response.
+
+Among thousands of genes, some peak in the same samples as the response's extreme values, and a
+linear model takes that for strong evidence. The response's normal scores have no such values.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gnet._types import Array
+from gnet.inputs.design import Design
+from gnet.inputs.outcome import Outcome
+
+FAR_FROM_NORMAL = 12  # Jarque and Bera's statistic; normal data pass it about once in 200
+DOUBTFUL = 0.05  # the empty model's probability, given the normal scores
+NOTE = (
+    "The response is far from normal, and without its extreme values no gene clearly predicts it. "
+    "So the models were scored on its normal scores. If it is skewed, consider its logarithm."
+)
+
+
+def present(values: Array) -> bool:
+    """`values` are centred. Light tails do no harm, and do not count."""
+    z = values / np.sqrt(np.mean(values**2))
+    skew, excess = np.mean(z**3), max(np.mean(z**4) - 3, 0)
+    return bool(len(z) / 6 * (skew**2 + excess**2 / 4) > FAR_FROM_NORMAL)
+
+
+def as_normal_scores(design: Design, outcome: Outcome) -> Outcome:
+    """Of what the covariates leave. Ties are broken at random, or the scores would stay skewed."""
+    from scipy.special import ndtri
+
+    rest = design.adjusted(outcome.values)[1].astype(np.float32)
+    order = np.lexsort((np.random.default_rng(design.seed).random(len(rest)), rest))
+    return replace(outcome, values=ndtri((np.argsort(order) + 0.5) / len(rest)))
