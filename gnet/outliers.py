@@ -12,7 +12,7 @@ from gnet.inputs.design import Design
 from gnet.inputs.profile import BLOCK_VALUES, variable_blocks
 
 SHUFFLED_GENES, SHUFFLED_PAIRS = 700, 100_000
-NOTABLE, DOMINANT = 0.1, 0.25  # shares of the correlated pairs that chance would give
+NOTABLE, DOMINANT = 0.1, 0.5  # shares of the correlated pairs that chance would give
 SLACK = 1.3  # how far a normal pair's products may scatter beyond their expectation
 
 
@@ -57,7 +57,7 @@ def _rests_on_few_samples(design: Design, a: Array, b: Array, cut: float) -> Arr
 
 
 def sound_edges(design: Design, a: Array, b: Array, pairs: int) -> tuple[Array, tuple[str, ...]]:
-    """Which edges to keep, and a note. None goes unless chance explains many of them."""
+    """Which edges to keep, and a note. None goes unless chance could explain most of them."""
     kept = np.ones(len(a), bool)
     if not len(a):
         return kept, ()
@@ -66,7 +66,7 @@ def sound_edges(design: Design, a: Array, b: Array, pairs: int) -> tuple[Array, 
     cause = f"The data are far from normal: shuffled, some {chance:,.0f} pairs correlate."
     if chance < max(NOTABLE * correlated, 0.3):
         return kept, ()
-    if chance < DOMINANT * correlated:
+    if correlated > max(chance / DOMINANT, chance + 3.5 * np.sqrt(chance)):
         return kept, (f"{cause} transform='normal_scores' would remove those.",) * (chance > 2)
     kept = ~_rests_on_few_samples(design, a, b, cut)
     note = f"{cause} Left out {counted((~kept).sum(), 'edge')} that this could explain."

@@ -12,14 +12,19 @@ import nbformat
 
 ROOT = Path(__file__).parents[1]
 
-# No SLURM here, so the cluster example gets a cluster of threads on this machine.
-JOBQUEUE = """from distributed import LocalCluster
+# No SLURM here, so the cluster example gets one worker process on this machine.
+JOBQUEUE = """import subprocess
+from distributed import LocalCluster
 class SLURMCluster(LocalCluster):
     def __init__(self, **job):
-        where = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
-        super().__init__(n_workers=1, processes=False, **where)
-    def scale(self, n=1, jobs=None):
-        return super().scale(1)
+        super().__init__(n_workers=0, host="127.0.0.1", dashboard_address=None)
+    def scale(self, n=0, jobs=None):
+        if jobs:
+            options = ["--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
+            self.job = subprocess.Popen(["dask", "worker", self.scheduler_address, *options])
+    def __exit__(self, *error):
+        self.job.kill()
+        return super().__exit__(*error)
 """
 
 

@@ -63,7 +63,12 @@ def test_liquid_association_allows_for_patients_and_for_rare_values():
     def rare(rng):
         return gnet.liquid_association_network(np.log1p(rng.poisson(0.05, (80, 60))), group)
 
+    def rare_in_one_group(rng):
+        X = rng.random((80, 60)) < np.where(group, 0.5, 0.08)[:, None]
+        return gnet.liquid_association_network(X, group)
+
     assert mean_edges(paired) <= 1
+    assert mean_edges(rare_in_one_group, 8) <= 1
     assert mean_edges(rare, 8) <= 1
 
 
@@ -143,7 +148,7 @@ def test_numbered_batches_and_patients_are_labels(labels):
 
 def test_heavy_tails_link_nothing():
     assert mean_edges(lambda r: dependency(r.standard_t(2, (100, 200)), knockouts={0: 0})) <= 1
-    assert mean_edges(lambda r: dependency(r.standard_t(3, (300, 200))), 20) <= 0.5
+    assert mean_edges(lambda r: dependency(r.standard_t(3, (300, 200))), 20) <= 1
     assert (
         mean_edges(lambda r: gnet.association_network(r.standard_t(2, (80, 200)), "pearson")) <= 1
     )

@@ -5,6 +5,7 @@ over the pairs gives fine p-values from few permutations.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from gnet.inputs.covariates import covariate_table
 from gnet.inputs.design import Design
 from gnet.inputs.joining import join
 from gnet.inputs.prepare import Preparation, prepare
+from gnet.inputs.profile import profile_of
 from gnet.network.network import Network, why_empty
 from gnet.notes import announce
 from gnet.running.batches import Execution, ranges, run_batches, span
@@ -83,6 +85,30 @@ class _Statistic:
         groups = (np.flatnonzero(self.y == level) for level in (0, 1))
         rows = np.concatenate([rng.permutation(group)[:NULL_GROUP] for group in groups])
         return replace(self, values=kendall.ranks(self.values[:, rows] * 1.0)[0], y=self.y[rows])
+
+    def unskewed(self, score: Array, change: Array, a: Array, b: Array) -> Array:
+        """Values that are rare in one group alone coincide there more often than permutations say.
+
+        Wilson and Hilferty's cube root takes out the skewness that this gives the difference.
+        """
+        if self.scores is not None:
+            return score
+        sizes = np.bincount(self.y.astype(int))
+        low, high = (
+            skew[a] * skew[b] / size**2 for skew, size in zip(self.skews, sizes, strict=True)
+        )
+        skew = np.maximum(np.sign(change) * (high - low) / (1 / sizes).sum() ** 1.5, 1e-6)
+        return np.asarray(
+            np.minimum(score, 6 / skew * (np.cbrt(1 + skew * score / 2) - 1) + skew / 6)
+        )
+
+    @cached_property
+    def skews(self) -> list[Array]:
+        """Each gene's, in each group."""
+        parts = (self.values[:, self.y == level].astype(float) for level in (0, 1))
+        return [
+            profile_of(p if self.method == "pearson" else kendall.ranks(p)[1]).skew for p in parts
+        ]
 
     def by_group(self, blocks: Blocks, ys: Array, stop: Stop) -> Array:
         """The association where y is low, and where it is high: 2 x the rows of ys x pairs."""
@@ -172,8 +198,9 @@ def _test(
         (value,), (score,) = statistic(blocks, statistic.y[None], stop)
         (low,), (high,) = statistic.by_group(blocks, statistic.y[None], stop)
         a, b = np.divmod(_pairs_of(blocks), len(blocks[1]))
-        p = p_of_bin[_bins(shrink * score)]
-        columns = a + blocks[0].start, b + blocks[1].start, value, low, high, p
+        a, b = a + blocks[0].start, b + blocks[1].start
+        p = p_of_bin[_bins(shrink * statistic.unskewed(score, value, a, b))]
+        columns = a, b, value, low, high, p
         return tuple(column[p <= fdr] for column in columns)
 
     parts = run_batches(observed, statistic.blocks(), execution, "Pairs")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from support import standard
+from support import noise, standard
 
 import gnet
 from gnet.dependency import factors, features
@@ -19,6 +19,26 @@ def test_dream4_multifactorial(reference):
     files = [reference / "dream4" / f"multifactorial_{i}" for i in (1, 2, 3)]
     found = [aupr(gnet.read_matrix(f"{f}.tsv", "columns"), f"{f}_truth.tsv") for f in files]
     assert np.mean(found) >= 0.28
+
+
+def test_a_stray_negative_value_costs_nothing(reference):
+    X = gnet.read_matrix(reference / "dream4" / "multifactorial_1.tsv", "columns")
+    truth = reference / "dream4" / "multifactorial_1_truth.tsv"
+    before = aupr(X, truth)
+    X.iloc[0, 0] = -0.001
+    assert aupr(X, truth) == pytest.approx(before, abs=0.02)
+
+
+def test_the_names_of_a_categorys_levels_do_not_matter(rng):
+    codes, X = rng.integers(3, size=150), noise(rng, 150, 10)
+    X["g0"] += np.array([0, 2, -2])[codes]
+    first, second = (
+        gnet.dependency_network(X.assign(kind=np.array(list(names))[codes])).ranking(2)
+        for names in ("abc", "cba")
+    )
+    pd.testing.assert_frame_equal(first, second, atol=1e-4)
+    assert {*first.source} == {"g0", "kind"}
+    assert first.sign.tolist() == [1, 1]
 
 
 def test_real_arrays(reference):

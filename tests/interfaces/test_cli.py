@@ -113,6 +113,17 @@ def test_each_network_equals_pythons(run, options, expected):
     pd.testing.assert_frame_equal(gnet.read_network("net.tsv").edges, edges, atol=1e-5)
 
 
+def test_numbers_can_be_labels_and_knockouts_need_no_header(run, tmp_path):
+    (tmp_path / "knocked.tsv").write_text("S1\tG5\nS2\tG6\n")
+    run(
+        "network x.tsv.gz --samples sheet.csv --covariates patient --categorical patient "
+        "--knockouts knocked.tsv --out net.tsv --save net.gnet"
+    )
+    learned = gnet.load("net.gnet")
+    assert learned.design.effective_samples == 80 - 39
+    assert set(learned.design.names[list(learned.knockouts)]) == {"G5", "G6"}
+
+
 def test_network_sample_and_evaluate(run, tmp_path):
     run(
         "network x.tsv.gz --samples sheet.csv --candidates state --out net.cx2 --save net.gnet "
@@ -152,7 +163,8 @@ def test_bad_input_exits_with_two_and_its_cause(run, command, message):
 def test_nothing_heavy_loads_before_it_is_needed():
     code = "import sys, json, gnet.cli; print(json.dumps(list(sys.modules)))"
     assert not {"numpy", "pandas"} & set(json.loads(output_of(code)))
-    fit = "import gnet; gnet.bmss(gnet.simulate(9).X, 'G1'); " + code
+    fit = "import gnet; X = gnet.simulate(9).X; gnet.bmss(X, 'G1'); "
+    fit += "gnet.dependency_network(X).ranking(); " + code
     assert not {"rpy2", "matplotlib", "sklearn", "statsmodels", "scipy.stats", "igraph"} & set(
         json.loads(output_of(fit))
     )
