@@ -1,9 +1,11 @@
 """How near each hot kernel runs to what this machine's BLAS and caches reach."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
+import gnet
 from benchmarks.common import Row, seconds, selection_problem
 from gnet.selection.problem import pose
 from gnet.selection.scorers import scorer_for
@@ -38,19 +40,16 @@ def limits() -> Iterator[Row]:
     linear, logistic = (pose(*selection_problem(0, binary)[:2]) for binary in (False, True))
     design = linear.design()
     scorer = scorer_for(design, linear.outcome, k + 1, Stop())
-    bases = [np.delete(np.arange(k + 1, dtype=np.intc), i) for i in range(k + 1)] * 200
-    took = seconds(lambda: [scorer.extensions(base) for base in bases]) / len(bases)
+    search = partial(gnet.sss, *selection_problem(0, False)[:2], 10**8, max_size=k, sweeps=16)
+    # For each model: k rows, the variances and covariances twice, and its gain and weight.
+    moved = (8 * k + 72) * search().evaluations
     yield _row(
-        "Linear additions, 6 genes",
-        (8 * (k + 7) + 24) * p / took,
-        "GB/s",
-        _bandwidth(2**19),
-        "L2 cache",
+        "Linear neighbourhoods", moved / seconds(search), "GB/s", _bandwidth(2**19), "L2 cache"
     )
     singles = np.arange(p, dtype=np.intc)[:1000, None]
     took = seconds(lambda: [scorer.extensions(base) for base in singles]) / len(singles)
     yield _row(
-        "A row of cross-products", 8 * n * p / took, "GB/s", _bandwidth(8 * n * p), "L3 cache"
+        "A row of cross-products", 4 * n * p / took, "GB/s", _bandwidth(4 * n * p), "L3 cache"
     )
     models = np.array([rng.choice(p, k, False) for _ in range(10_000)], np.intc)
 

@@ -11,12 +11,13 @@ import gnet
 from benchmarks.common import ROOT, Row, leukaemia, most_variable, run, seconds
 
 MEASURE = """
-import gnet, resource, time
+import gnet, re, time
 from benchmarks.scale import *
 X = {data}
 start = time.perf_counter()
 found = {call}
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+# Not getrusage, whose peak starts at the parent's.
+peak = int(re.search("VmHWM: *(.*) kB", open("/proc/self/status").read().expandtabs())[1]) / 976_562
 print(time.perf_counter() - start, peak, len(found.edges))
 """
 NETWORK = "gnet.dependency_network(X{}).network()"

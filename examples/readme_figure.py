@@ -14,6 +14,8 @@ gnet.bmss(X, y).plot(left, top=12, labels=genes.description).set_xlim(0, 0.25)
 network = gnet.dependency_network(X, top_variable=600).network(fdr=0.2)
 hubs = network.nodes.degree.nlargest(4).index
 network.around(hubs, steps=4).plot(
-    right, labels=genes.description.str.extract(r"^([A-Z][A-Z0-9]{2,}) ")[0].fillna("")
+    right, labels=genes.description.str.extract(r"^([A-Z][A-Z0-9]{2,}) ")[0].fillna(" ")
 )
+for label in right.texts:
+    label.set_visible(label.get_text() != " ")
 figure.savefig(Path(__file__).parents[1] / "docs" / "golub.png", dpi=90)

@@ -22,6 +22,8 @@ def drawn_gaps(table: Table, stats: Profile) -> Array:
 
 
 def gap_notes(table: Table, stats: Profile, usable: Array, drawn: Array) -> list[str]:
+    if not stats.missing.any():
+        return []
     gappy = np.sort(usable[stats.missing[usable] > 0])
     ways = {"the column's mean": ~drawn[gappy], "random values of the column": drawn[gappy]}
     return [

@@ -55,7 +55,9 @@ def _as_frame(value: Any, role: str) -> tuple[pd.DataFrame, bool]:
     if isinstance(value, list | tuple) and value and all(isinstance(v, pd.Series) for v in value):
         return pd.concat(value, axis=1), True
     try:
-        frame = pd.DataFrame(value).infer_objects()
+        frame = pd.DataFrame(value)
+        if not isinstance(value, np.ndarray) or value.dtype.kind == "O":
+            frame = frame.infer_objects()
     except (TypeError, ValueError):
         raise InputError(f"The {role} must hold one value, or one row, for each sample.") from None
     if isinstance(frame.columns, pd.RangeIndex):
@@ -106,6 +108,11 @@ def _repeats(column: pd.Series, rows: Array, table: Table) -> bool:
     ours, theirs = table.column(column.name)[rows >= 0], column.iloc[rows[rows >= 0]]
     both = ours.notna().to_numpy() & theirs.notna().to_numpy()
     return bool((ours.to_numpy(object)[both] == theirs.to_numpy(object)[both]).all())
+
+
+def _at(frame: pd.DataFrame, rows: Array, samples: pd.Index) -> pd.DataFrame:
+    in_order = np.array_equal(rows, np.arange(len(frame)))
+    return (frame if in_order else frame.take(rows)).set_axis(samples)
 
 
 def _blank_samples(table: Table) -> Array:
@@ -180,10 +187,7 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
         table = table.without(consumed)
     if not keep.all():
         table = table.take_samples(np.flatnonzero(keep))
-    sheets = {
-        role: frame.take(rows[keep]).set_axis(table.samples)
-        for role, (frame, rows) in found.items()
-    }
+    sheets = {role: _at(frame, rows[keep], table.samples) for role, (frame, rows) in found.items()}
     if "candidates" in sheets:
         table = table.joined(as_table(sheets.pop("candidates"), "candidates"))
     return Joined(table.noting(*notes), sheets)

@@ -22,9 +22,11 @@ NOTE = (
 
 def present(values: Array) -> bool:
     """`values` are centred. Light tails do no harm, and do not count."""
-    z = values / np.sqrt(np.mean(values**2))
-    skew, excess = np.mean(z**3), max(np.mean(z**4) - 3, 0)
-    return bool(len(z) / 6 * (skew**2 + excess**2 / 4) > FAR_FROM_NORMAL)
+    n, squares = len(values), values * values
+    variance = squares.sum() / n
+    skew = squares @ values / n / variance**1.5
+    excess = max(squares @ squares / n / variance**2 - 3, 0)
+    return bool(n / 6 * (skew**2 + excess**2 / 4) > FAR_FROM_NORMAL)
 
 
 def as_normal_scores(design: Design, outcome: Outcome) -> Outcome:
