@@ -114,7 +114,7 @@ def in_r(code: str, **matrices: Any) -> list[float]:
     environment = {"RETICULATE_PYTHON": sys.executable}
     lines = [
         "seconds <- function(e) { e <- substitute(e); at <- parent.frame(); t <- c()",
-        "  while (length(t) < 8 && (sum(t) < 1 || length(t) == 1 && t < 4))",
+        "  while (length(t) < 8 && sum(t[-1]) < 1 && (length(t) != 1 || t < 4))",
         "    t <- c(t, system.time(eval(e, at))[['elapsed']])",
         "  cat(median(if (length(t) > 1) t[-1] else t), '\\n') }",
     ]

@@ -74,22 +74,20 @@ cdef class Signs:
         """Ranks count from 0, and may have gaps. `alone` means that it meets no other block."""
         cdef Py_ssize_t i, j, n = ranks.shape[1], count = ranks.shape[0]
         cdef long long ties
-        cdef int highest = 0
-        for j in range(count):
-            for i in range(n):
-                highest = max(highest, ranks[j, i])
-        self.limit = highest + 1
+        cdef int* seen
+        cdef const int* row
+        self.limit = np.asarray(ranks).max(initial=0) + 1
         cdef int[::1] work = np.empty(2 * n + 16 + self.limit, np.intc)
         self.ranks, self.packed, self.scale = ranks, n <= PACKED_UP_TO, np.empty(count)
         words = (n // 2 + 31) // 32 * padded(n, 16) // 2 if self.packed else 1
         self.bits = empty((2, count, words), np.uint64)
         with nogil:
             for j in range(count):
-                memset(&work[2 * n], 0, self.limit * sizeof(int))
-                ties = 0
+                seen, row, ties = &work[2 * n], &ranks[j, 0], 0
+                memset(seen, 0, self.limit * sizeof(int))
                 for i in range(n):
-                    ties += work[2 * n + ranks[j, i]]
-                    work[2 * n + ranks[j, i]] += 1
+                    ties += seen[row[i]]
+                    seen[row[i]] += 1
                 self.tied |= ties > 0
                 ties = n * (n - 1) // 2 - ties
                 self.scale[j] = 1 / sqrt(ties) if ties else 0

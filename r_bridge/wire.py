@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 NA_INTEGER = -(2**31)
+R_HEADER = 22  # bytes before a vector that R serialised
 Wire = dict[str, Any]
 Hook = Callable[[Any], Any]
 
@@ -22,7 +23,7 @@ def _bytes(values: Any, dtype: str) -> list[bytearray]:
 
 
 def _numbers(pieces: list[Any], dtype: str) -> Any:
-    values = np.frombuffer(pieces[0] if len(pieces) == 1 else b"".join(pieces), dtype)
+    values = np.concatenate([np.frombuffer(piece, dtype, offset=R_HEADER) for piece in pieces])
     if dtype == "f8" and (gaps := np.isnan(values)).any():
         return np.where(gaps, np.nan, values)  # R's NA is a signalling NaN, which upsets NumPy
     return values

@@ -54,7 +54,8 @@ class Engine:
     def __init__(self, scorer: Scorer, settings: SearchSettings, effort: Effort) -> None:
         self.settings, self.effort = settings, effort
         self.explorer = Explorer(scorer, effort.max_models, effort.window)
-        self.sampler = InclusionSampler(self.explorer, MAX_SWEEPS)
+        sweeps = min(MAX_SWEEPS, 2 * max(effort.min_sweeps, effort.max_steps))
+        self.sampler = InclusionSampler(self.explorer, sweeps)
 
     def run(
         self, seed: int, number: int = 0, barred: int = -1, weights: Array | None = None

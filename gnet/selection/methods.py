@@ -95,7 +95,10 @@ def _select(
     execution = Execution(threads, progress)
     problem = pose(X, y, **options)
     design = problem.design()
-    ((findings, effort),) = run_batches(problem.solve, [design], execution, "Searching")
+    if problem.is_brief(design) and not progress:
+        findings, effort = problem.solve(design, Stop())
+    else:
+        ((findings, effort),) = run_batches(problem.solve, [design], execution, "Searching")
     fit = _assemble(problem, design, findings, effort)
     announce(fit.notes)
     return fit

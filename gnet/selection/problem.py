@@ -51,6 +51,11 @@ class Problem:
     def design(self) -> Design:
         return prepare(self.table, self.covariates, self.preparation).dense()
 
+    def is_brief(self, design: Design) -> bool:
+        """Whether the search ends in a moment, and so needs no thread that Ctrl-C could stop."""
+        plain = self.outcome.family == "linear" and not design.encoding.contrasts
+        return plain and self.settings == SearchSettings() and design.columns.size <= 2**20
+
     def solve(self, design: Design, stop: Stop) -> tuple[Findings, Effort]:
         weights = None
         if self.prior_weights is not None:
