@@ -9,7 +9,7 @@ cdef inline double factorise(double* a, int k, double least_pivot) noexcept nogi
     A ridge bounds every pivot from below, so `least_pivot` only undoes rounding.
     """
     cdef int i, j, m
-    cdef double total, product = 1, logs = 0
+    cdef double total = 0, product = 1, logs = 0
     for i in range(k):
         for j in range(i + 1):
             total = a[i * k + j]
