@@ -219,6 +219,8 @@ def _knockouts(source: str, study: Any) -> dict[Any, list[str]]:
     if Path(source).is_file() and table.index.name in study.X.index:  # a row, not a header
         cells = cells.astype(object)
         cells[table.index.name] = table.columns[0]
+    if cells.empty:
+        raise InputError(f"'{source}' names no knocked-out gene. Fill it in, or omit --knockouts.")
     text = cells.map(lambda cell: f"{cell:.0f}" if isinstance(cell, float) else str(cell))
     return {
         sample: genes.replace(";", " ").replace(",", " ").split() for sample, genes in text.items()

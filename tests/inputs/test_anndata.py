@@ -29,3 +29,9 @@ def test_h5ad_layers_and_annotations(data, tmp_path):
     assert gnet.read_samples(tmp_path / "a.h5ad").kind.tolist() == data.obs.kind.tolist()
     with pytest.raises(gnet.InputError, match="'twice'"):
         gnet.read_matrix(tmp_path / "a.h5ad", layer="raw")
+
+
+def test_a_damaged_file_is_named(tmp_path):
+    (tmp_path / "d.h5ad").write_bytes(b"no")
+    with pytest.raises(gnet.InputError, match=r"d\.h5ad"):
+        gnet.read_matrix(tmp_path / "d.h5ad")

@@ -122,7 +122,6 @@ def test_unreadable_bytes_get_their_cause(tmp_path):
         "a.csv": TEXT.encode("utf-16"),
         "b.csv.gz": gzip.compress(TEXT.encode())[:-20],
         "c.xlsx": b"no",
-        "d.h5ad": b"no",
     }
     for name, content in contents.items():
         (tmp_path / name).write_bytes(content)
