@@ -21,8 +21,8 @@ def table_bytes(columns: int) -> int:
     return columns**2 * (8 if columns <= DOUBLE_UP_TO else 4)
 
 
-def on_demand(design: Design) -> Gram:
-    return Gram(design.columns, design.effective_samples - 1)
+def on_demand(design: Design, rough_rows: bool = False) -> Gram:
+    return Gram(design.columns, design.effective_samples - 1, rough_rows=rough_rows)
 
 
 def _fill(table: Array, columns: Array, execution: Execution) -> None:

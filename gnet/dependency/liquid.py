@@ -91,9 +91,7 @@ class _Statistic:
 
         Wilson and Hilferty's cube root takes out the skewness that this gives the difference.
         """
-        if self.scores is not None:
-            return score
-        sizes = np.bincount(self.y.astype(int))
+        sizes = self.sizes
         low, high = (
             skew[a] * skew[b] / size**2 for skew, size in zip(self.skews, sizes, strict=True)
         )
@@ -135,8 +133,16 @@ class _Statistic:
             mean = (a @ b.T).take(pairs) / samples
             scatter = squares - 2 * mean * weighted + mean**2 * (samples - 1)
             return total / samples, abs(total) / np.sqrt(np.maximum(scatter, 1e-9))
-        low, high = self.by_group(blocks, ys, stop)
-        sizes = np.array([samples - self.y.sum(), self.y.sum()])
+        return self.difference(*self.by_group(blocks, ys, stop))
+
+    @cached_property
+    def sizes(self) -> Array:
+        """Of a binary variable's groups."""
+        return np.bincount(self.y.astype(int))
+
+    def difference(self, low: Array, high: Array) -> tuple[Array, Array]:
+        """Between the two groups' associations, and its absolute standard score."""
+        sizes = self.sizes
         limit = 1 - 1 / sizes.min() ** 2  # a perfect association in a small group is no infinity
         change = high - low
         fisher = np.arctanh(np.abs(change) / (1 / limit - limit * high * low))  # z(high) - z(low)
@@ -195,11 +201,15 @@ def _test(
     p_of_bin = (counts[::-1].cumsum()[::-1] + 1) / (counts.sum() + 1)
 
     def observed(blocks: Blocks, stop: Stop) -> tuple[Array, ...]:
-        (value,), (score,) = statistic(blocks, statistic.y[None], stop)
         (low,), (high,) = statistic.by_group(blocks, statistic.y[None], stop)
         a, b = np.divmod(_pairs_of(blocks), len(blocks[1]))
         a, b = a + blocks[0].start, b + blocks[1].start
-        p = p_of_bin[_bins(shrink * statistic.unskewed(score, value, a, b))]
+        if statistic.scores is None:
+            value, score = statistic.difference(low, high)
+            score = statistic.unskewed(score, value, a, b)
+        else:
+            (value,), (score,) = statistic(blocks, statistic.y[None], stop)
+        p = p_of_bin[_bins(shrink * score)]
         columns = a, b, value, low, high, p
         return tuple(column[p <= fdr] for column in columns)
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from gnet import products
 from gnet._types import Array
 from gnet.errors import InputError
 from gnet.inputs.design import Design
 from gnet.inputs.outcome import Outcome
 from pyx_core import families, simd
-from pyx_core.gram import Gram
 from pyx_core.laplace import LaplaceScorer, tiles
 from pyx_core.linear import LinearScorer
 from pyx_core.scorer import Scorer
@@ -39,7 +39,7 @@ def linear_scorer(
 ) -> LinearScorer:
     variables, samples = design.columns.shape
     wide = variables > max(1024, 4 * samples)  # reading the data is then most of the work
-    gram = Gram(design.columns, design.effective_samples - 1, rough_rows=wide)
+    gram = products.on_demand(design, rough_rows=wide)
     extra = design.encoding.extra if extra is None else extra
     spare_rows = min(256, ROW_CACHE_BYTES // (8 * gram.width))
     scorer = LinearScorer(gram, extra, max_size, stop, spare_rows)

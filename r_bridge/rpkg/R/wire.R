@@ -3,7 +3,7 @@
 # Ten times as fast as writeBin. The values, without attributes, follow a header of 22 bytes.
 write_numbers <- function(values) {
   write <- function(part) serialize(as.vector(part), NULL, xdr = FALSE, version = 2)
-  piece <- 2^27
+  piece <- 2^27 # a long vector would have a longer header
   if (length(values) <= piece) {
     return(list(write(values)))
   }
