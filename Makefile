@@ -24,6 +24,7 @@ lint: .venv/.kernels .venv/.tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	PATH="$(BIN):$$PATH" $(BIN)/cython-lint pyx_core/*.pyx pyx_core/*.pxd pyx_core/*.pxi
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 notebooks: .venv/.kernels .venv/.tools

@@ -18,7 +18,14 @@ def steps() -> Iterator[Row]:
     for without in ("nothing", *STEPS):
         areas = []
         for known, network in zip(data, learned, strict=True):
-            source, target, score, _ = scores(network, Execution(), tuple(set(STEPS) - {without}))
+            source, target, score, _ = scores(
+                network.design,
+                network.roles,
+                network.regressions,
+                network.counts,
+                Execution(),
+                tuple(set(STEPS) - {without}),
+            )
             names = network.design.names
             ranking = pd.DataFrame(
                 {"source": names[source], "target": names[target], "score": score}

@@ -8,7 +8,6 @@ import numpy as np
 import gnet
 from benchmarks.common import Row, seconds, selection_problem
 from gnet.selection.problem import pose
-from gnet.selection.scorers import scorer_for
 from pyx_core import kendall, simd
 from pyx_core.stop import Stop
 
@@ -37,9 +36,12 @@ def _row(kernel: str, achieved: float, unit: str, limit: float, of: str) -> Row:
 def limits() -> Iterator[Row]:
     n, p, k = 150, 4500, 6
     rng = np.random.default_rng(0)
-    linear, logistic = (pose(*selection_problem(0, binary)[:2]) for binary in (False, True))
+    linear, logistic = (
+        pose(dict(zip("Xy", selection_problem(0, binary), strict=False)))
+        for binary in (False, True)
+    )
     design = linear.design()
-    scorer = scorer_for(design, linear.outcome, k + 1, Stop())
+    scorer = linear.outcome.scorer(design.columns.dense(), k + 1, Stop())
     search = partial(gnet.sss, *selection_problem(0, False)[:2], 10**8, max_size=k, sweeps=16)
     # For each model: k rows, the variances and covariances twice, and its gain and weight.
     moved = (8 * k + 72) * search().evaluations
@@ -54,7 +56,7 @@ def limits() -> Iterator[Row]:
     models = np.array([rng.choice(p, k, False) for _ in range(10_000)], np.intc)
 
     def screen() -> None:
-        scorer = scorer_for(design, logistic.outcome, k + 1, Stop())
+        scorer = logistic.outcome.scorer(design.columns.dense(), k + 1, Stop())
         for base in models[:1000]:
             scorer.extensions(base)
 
@@ -65,9 +67,9 @@ def limits() -> Iterator[Row]:
         _arithmetic(np.float32),
         "sgemm",
     )
-    took = seconds(lambda: scorer_for(design, logistic.outcome, k, Stop()).scores(models)) / len(
-        models
-    )
+    took = seconds(
+        lambda: logistic.outcome.scorer(design.columns.dense(), k, Stop()).scores(models)
+    ) / len(models)
     iteration = n * ((k + 1) * (k + 7) + 40)
     yield _row(
         "Newton fit, at 4 iterations",

@@ -25,7 +25,6 @@ from benchmarks.common import (
     selection_problem,
 )
 from gnet.selection.problem import pose
-from gnet.selection.scorers import scorer_for
 from pyx_core.stop import Stop
 
 
@@ -80,7 +79,7 @@ def scoring() -> Iterator[Row]:
         "A million linear models, in neighbourhoods", 1e6 * ours, "BMS", 1e6 * theirs / 20_000
     )
     X, y, true = selection_problem(0, True)
-    problem = pose(X, y)
+    problem = pose({"X": X, "y": y})
     design = problem.design()
     models = np.array(
         [
@@ -90,9 +89,9 @@ def scoring() -> Iterator[Row]:
         np.intc,
     )
     models = models[[len(set(model)) == 6 for model in models]]
-    ours = seconds(lambda: scorer_for(design, problem.outcome, 6, Stop()).scores(models)) / len(
-        models
-    )
+    ours = seconds(
+        lambda: problem.outcome.scorer(design.columns.dense(), 6, Stop()).scores(models)
+    ) / len(models)
     (theirs,) = in_r(
         "seconds(for (i in 1:1000) suppressWarnings("
         "glm.fit(cbind(1, X[, models[i, ]]), y, family = binomial())))",
@@ -137,11 +136,6 @@ def skeletons() -> Iterator[Row]:
         seconds(lambda: gnet.pc(X, 0.01, threads=1)),
         "PyBNesian",
         theirs,
-    )
-    real = leukaemia().iloc[:, :1000]
-    ours = seconds(lambda: gnet.pc(real, 0.01, threads=1))
-    yield ratio(
-        "`pc`, `all_leukemia`, 128 × 1,000", ours, "pcalg, taken as 14 × the above", 14 * theirs
     )
     discrete = gnet.discretize(gnet.simulate(500, 500, regulators=1, seed=14).X, 3, "frequency")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from gnet.inputs.files import read_annotation, read_matrix, read_samples
+from gnet.readers.files import read_annotation, read_matrix, read_samples
 
 
 class Dataset(NamedTuple):

@@ -24,6 +24,42 @@ class GnetWarning(UserWarning):
     """Data were left out or changed, or a limit shaped the result. Summaries repeat it."""
 
 
+class LeftOutWarning(GnetWarning):
+    """Samples, genes, rows of a file or entries of a list were left out."""
+
+
+class MissingValuesWarning(GnetWarning):
+    """Missing values were filled in."""
+
+
+class TransformWarning(GnetWarning):
+    """The values were transformed or adjusted."""
+
+
+class InterpretationWarning(GnetWarning):
+    """The input can be read in more than one way, and this says which was taken."""
+
+
+class NamesWarning(GnetWarning):
+    """Gene names are repeated, empty or damaged."""
+
+
+class CollinearityWarning(GnetWarning):
+    """Columns are copies or exact sums of others."""
+
+
+class LimitWarning(GnetWarning):
+    """A limit on a search shaped the result."""
+
+
+class ReliabilityWarning(GnetWarning):
+    """A figure means less than it seems to."""
+
+
+class OutputWarning(GnetWarning):
+    """A file or checkpoint needs attention."""
+
+
 def listing(names: Iterable[Any], most: int = 5) -> str:
     """The first few names, quoted."""
     first = list(islice(names, most + 1))

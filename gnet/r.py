@@ -1,6 +1,7 @@
-"""gnet and R: `from_r` for Python users, and `call`, through which the R package works."""
+"""`call`, through which the R package works."""
 
 import io
+import re
 import sys
 import warnings
 from contextlib import redirect_stderr
@@ -10,51 +11,16 @@ from typing import Any
 import pandas as pd
 
 import gnet
-from gnet import storage
-from gnet.errors import InputError
-from gnet.network.attributes import network_attributes
+from gnet.declaration.methods import BY_SAMPLE
 from gnet.network.network import Network
-from gnet.result import Result
+from gnet.output.result import Result
 from gnet.running import batches
-from r_bridge import session, wire
-
-_CLASSES = {
-    "Fit": "gnet_fit",
-    "CrossValidation": "gnet_cross_validation",
-    "DependencyNetwork": "gnet_dependency_network",
-    "Network": "gnet_network",
-    "Simulation": "gnet_simulation",
-}
+from gnet.storage import archive
+from r_bridge import wire
 
 
-def from_r(
-    value: Any, genes_in: str | None = None, assay: str | None = None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """An R object as (samples x genes, sample sheet), through rpy2.
-
-    Takes a matrix, sparse Matrix or data frame (with `genes_in`), an ExpressionSet, or a
-    SummarizedExperiment or SingleCellExperiment (with `assay`).
-    """
-    try:
-        return session.from_r(value, genes_in, assay)
-    except ValueError as error:
-        raise InputError(str(error)) from None
-
-
-def _fields(result: Any) -> dict[str, Any]:
-    """What the R object holds, beside its summary and the bytes that restore it."""
-    if isinstance(result, Network):
-        return result.tables() | {"attributes": network_attributes(result)}
-    if isinstance(result, gnet.DependencyNetwork):
-        return {"edges": result.network().edges, "notes": result.notes}
-    if isinstance(result, gnet.Fit):
-        design = result.average.design
-        names = "models inclusion window_inclusion credible_sets restarts trace"
-        names += " median_model selected family settings max_size_binding inclusion_error notes"
-        covariates = [] if design.adjustment is None else list(design.adjustment.names)
-        more = {"covariates": covariates, "coefficients": result.coefficients.reset_index()}
-        return {name: getattr(result, name) for name in names.split()} | more
-    return dict(vars(result))
+def _r_class(kind: type) -> str:
+    return "gnet" + re.sub("[A-Z]", r"_\g<0>", kind.__name__.removeprefix("Gnet")).lower()
 
 
 def _to_r(result: Any) -> Any:
@@ -68,10 +34,10 @@ def _to_r(result: Any) -> Any:
     )
     return {
         "kind": "result",
-        "class": _CLASSES[type(result).__name__],
-        "fields": wire.encode(_fields(result)),
+        "class": _r_class(type(result)),
+        "fields": wire.encode(result._attributes()),
         "summary": str(result.summary()),
-        "saved": bytearray(storage.to_bytes(bare)),
+        "saved": bytearray(archive.to_bytes(bare)),
     }
 
 
@@ -82,7 +48,7 @@ def _from_r(sent: dict[str, Any]) -> Any:
         frame = wire.decode(sent["table"])
         frame.attrs["measured_samples"] = int(sent["measured"])
         return frame
-    result = storage.load(io.BytesIO(sent["saved"]))
+    result = gnet.load(io.BytesIO(sent["saved"]))
     if not isinstance(result, Network):
         return result
     edited = Network.from_edges(
@@ -94,6 +60,8 @@ def _from_r(sent: dict[str, Any]) -> Any:
 def _run(name: str, positional: list[Any], named: dict[str, Any]) -> Any:
     if name.startswith("."):
         return getattr(positional[0], name[1:])(*positional[1:], **named)
+    if name == "by_sample":
+        return ["y", "knockouts", *BY_SAMPLE]
     if name == "golub":
         return gnet.datasets.golub()._asdict()
     return getattr(gnet, name)(*positional, **named)
@@ -123,4 +91,8 @@ def call(name: str, positional: Any, named: Any, interactive: bool) -> dict[str,
             reply["interrupted"] = True
         except Exception as error:
             reply |= {"error": str(error) or type(error).__name__, "type": type(error).__name__}
-    return reply | {"warnings": wire.encode(list(dict.fromkeys(str(w.message) for w in caught)))}
+    said = {str(w.message): _r_class(w.category) for w in caught}
+    return reply | {
+        "warnings": wire.encode(list(said)),
+        "classes": wire.encode(list(said.values())),
+    }

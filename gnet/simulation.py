@@ -8,15 +8,18 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
+from gnet.declaration.methods import public
 from gnet.errors import InputError, fraction, one_of, whole
 from gnet.inputs.table import check_size
-from gnet.result import Result
-from gnet.summary import Summary
+from gnet.output.result import Result
+from gnet.output.summary import Summary
+from gnet.storage.schema import stored
 
 REGULATIONS = ("linear", "saturating", "nonmonotone")
 KNOCKED_OUT = -4.0  # standard deviations
 
 
+@stored
 @dataclass(frozen=True, eq=False, repr=False)
 class Simulation(Result):
     """The result of `simulate`.
@@ -65,6 +68,7 @@ def _counts(values: Array, mean_count: float, rng: np.random.Generator) -> Array
     return rng.poisson(level * depth * np.exp(0.7 * values) * rng.gamma(20, 1 / 20, values.shape))
 
 
+@public
 def simulate(
     genes: int = 100,
     samples: int = 100,

@@ -2,13 +2,15 @@
 
 import inspect
 import re
+import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import gnet
-from gnet.result import Result
+from gnet.exports.graph import Graph
+from gnet.output.result import Result
 
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 SECTIONS = {
@@ -21,7 +23,8 @@ SECTIONS = {
     "Conditional independence": "cmi pca_cmi ipca_cmi pc discretize mit_score hill_climb",
     "Networks": "Network bootstrap evaluate read_network load",
     "Figures": " ".join(f"plot.{name}" for name in gnet.plot.__all__),
-    "Errors": "InputError DivergenceError MissingExtraError GnetWarning",
+    "Errors and warnings": "InputError DivergenceError MissingExtraError GnetWarning "
+    + " ".join(category.__name__ for category in gnet.GnetWarning.__subclasses__()),
 }
 
 
@@ -35,13 +38,17 @@ def _signature(function: Any) -> str:
 
 
 def _text(documented: Any) -> str:
-    text = re.sub(r"\n {8}", " ", inspect.cleandoc(documented.__doc__))
+    text, _, example = inspect.cleandoc(documented.__doc__).partition("\n\nExample:\n")
+    text = re.sub(r"\n {8}", " ", text)
     text = re.sub(r"(?m)^ {4}([\w, ]+):", lambda m: f"- `{m[1].replace(', ', '`, `')}`:", text)
-    return re.sub(r"(?m)^(Args|Attributes):\n", "", text)
+    return re.sub(r"(?m)^(Args|Attributes):\n", "", text) + (
+        f"\n\n```pycon\n{textwrap.dedent(example)}\n```" if example else ""
+    )
 
 
 def _members(cls: type, prefix: str) -> Iterator[str]:
-    for name, member in vars(cls).items():
+    owners = [owner for owner in cls.__mro__ if owner is cls or owner is Graph]
+    for name, member in (item for owner in owners for item in vars(owner).items()):
         plain = isinstance(member, property | cached_property)
         routine = inspect.isfunction(member) or isinstance(member, classmethod)
         if (plain or routine) and member.__doc__ and not name.startswith("_"):

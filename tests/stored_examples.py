@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 import gnet
-from gnet import storage
 from gnet.running import checkpoint
+from gnet.storage import schema
 
 
 def examples():
@@ -33,7 +33,7 @@ if __name__ == "__main__":
     fixtures = Path(__file__).parent / "fixtures"
     if not (path := fixtures / f"checkpoint-v{checkpoint.FORMAT_VERSION}").exists():
         checkpointed(path)
-    if not (folder := fixtures / f"results-v{storage.FORMAT_VERSION}").exists():
+    if not (folder := fixtures / f"results-v{schema.FORMAT_VERSION}").exists():
         folder.mkdir()
         data, results = examples()
         data.assign(predicted=results["fit"].predict(data)).to_csv(folder / "data.tsv", sep="\t")

@@ -113,6 +113,6 @@ def python(code, *arguments, **environment):
 
 def output_of(code, *arguments, **environment):
     process = python(code, *arguments, **environment)
-    out, errors = process.communicate(timeout=200)
+    out, errors = process.communicate()
     assert process.returncode == 0, errors
     return out

@@ -1,48 +1,46 @@
-"""The `gnet` command. Its modules import nothing heavy until a command runs."""
+"""The `gnet` command. A subcommand's module is imported only when it is used."""
 
 import io
 import sys
 import warnings
-from typing import Annotated, Any
+from importlib import import_module
+from typing import Any
 
-import typer
+import click
 
-import gnet
-from gnet.cli import networks, results, selection
+from gnet._version import __version__
 from gnet.errors import DivergenceError, GnetWarning, InputError, MissingExtraError
 
-app = typer.Typer(
-    help="Find the genes that predict an outcome, and infer gene networks.",
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    add_completion=False,
-    no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    selection.select,
-    results.predict,
-    networks.network,
-    results.sample,
-    results.evaluate,
-):
-    app.command()(command)
+COMMANDS = {
+    "select": ("selection", "Find the genes that predict an outcome."),
+    "predict": ("results", "Apply a saved fit to new samples."),
+    "network": ("networks", "Infer a gene network."),
+    "sample": ("results", "Simulate samples from a saved dependency network."),
+    "evaluate": ("results", "Score edges against a known truth."),
+}
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"gnet {gnet.__version__}")
-        raise typer.Exit
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, about = COMMANDS[cmd_name]
+        command: click.Command = getattr(import_module(f"gnet.cli.{module}"), cmd_name)()
+        command.name, command.help = cmd_name, about
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, about) for name, (_, about) in COMMANDS.items()])
 
 
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    pass
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="gnet %(version)s")
+def app() -> None:
+    """Find the genes that predict an outcome, and infer gene networks."""
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -53,7 +51,8 @@ def main(arguments: list[str] | None = None) -> None:
     def show(message: Any, category: type[Warning], *_: Any) -> None:
         if str(message) not in shown:
             shown.add(str(message))
-            print(f"{'note' if category is GnetWarning else 'warning'}: {message}", file=sys.stderr)
+            kind = "note" if issubclass(category, GnetWarning) else "warning"
+            print(f"{kind}: {message}", file=sys.stderr)
 
     with warnings.catch_warnings():
         warnings.showwarning = show  # type: ignore[assignment]

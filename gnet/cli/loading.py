@@ -1,7 +1,9 @@
 """Turns a command's files and column names into the library's arguments."""
 
+import os
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,10 +11,13 @@ from typing import Any
 
 import pandas as pd
 
-from gnet.atomic import replacing, writable
-from gnet.errors import InputError, listing, optional, suggestion
-from gnet.inputs import files
-from gnet.tables import write_delimited, write_workbook
+from gnet.cli.options import Arguments, only
+from gnet.declaration.methods import BY_SAMPLE
+from gnet.errors import InputError, optional, suggestion
+from gnet.output.tables import write_delimited, write_workbook
+from gnet.readers import files
+from gnet.saved import load
+from gnet.storage.atomic import replacing, writable
 
 
 @dataclass
@@ -22,15 +27,39 @@ class Study:
     taken: dict[str, pd.Series] = field(default_factory=dict)  # out of the matrix
 
     @classmethod
-    def read(
-        cls, expression: Path, samples: Path | None, subset: list[str] | None, **how: Any
-    ) -> "Study":
+    def read(cls, given: Arguments) -> "Study":
+        expression, samples = given["expression"], given.get("samples")
         own_sheet = samples is None and files.has_sample_annotations(expression)
         sheet = files.read_samples(samples or expression) if samples or own_sheet else None
+        how = only(given, ("genes_in", "layer", "row_names")) | {"sheet": given.get("worksheet")}
         study = cls(files.read_matrix(expression, samples=sheet, **how), sheet)
-        for condition in subset or ():
+        for condition in given.get("subset", ()):
             study._keep(condition)
+        study._mark_categorical(given.get("categorical", ()))
         return study
+
+    def loaded(self, given: Arguments) -> Arguments:
+        """The options, with the names of columns and files replaced by what they hold."""
+        loaders: dict[str, Callable[[Any], Any]] = dict.fromkeys(BY_SAMPLE, self.take)
+        loaders |= dict.fromkeys(("regulators", "targets"), files.read_genes)
+        loaders |= {"knockouts": self._knockouts, "prior_weights": _gene_weights}
+        return {name: loaders[name](v) if name in loaders else v for name, v in given.items()}
+
+    def _knockouts(self, source: str) -> dict[Any, list[str]]:
+        in_file = Path(source).is_file()
+        table = files.read_samples(source) if in_file else self.take(source)
+        if not table.shape[1]:
+            raise InputError(f"'{source}' needs a column of samples and one of genes.")
+        cells = table.iloc[:, 0].dropna()
+        if in_file and table.index.name in self.X.index:  # a row, not a header
+            cells = cells.astype(object)
+            cells[table.index.name] = table.columns[0]
+        if cells.empty:
+            raise InputError(
+                f"'{source}' names no knocked-out gene. Fill it in, or omit --knockouts."
+            )
+        text = cells.map(lambda cell: f"{cell:.0f}" if isinstance(cell, float) else str(cell))
+        return {sample: re.findall(r"[^\s;,]+", genes) for sample, genes in text.items()}
 
     def _keep(self, condition: str) -> None:
         name, equals, values = condition.partition("=")
@@ -76,21 +105,22 @@ class Study:
             f"The sample sheet has no column '{name}'. {suggestion(name, self.sheet.columns)}"
         )
 
-    def mark_categorical(self, names: list[str] | None) -> None:
-        for name in self._listed(names or []):
+    def _mark_categorical(self, names: Sequence[str]) -> None:
+        for name in self._listed(names):
             column = self.column(name)
             table = self.sheet if self.sheet is not None and column.name in self.sheet else self.X
             table[column.name] = column.convert_dtypes().astype("category")
 
-    def _listed(self, names: list[str]) -> list[str]:
+    def _listed(self, names: Sequence[str]) -> list[str]:
         """Commas separate names, unless in one."""
         parts = ([name] if self._find(name) is not None else name.split(",") for name in names)
         return [part.strip() for own in parts for part in own]
 
-    def take(self, names: list[str] | None) -> pd.DataFrame | None:
+    def take(self, names: Sequence[str] | str | None) -> Any:
         """These columns, which then are no longer genes."""
         if not names:
             return None
+        names = [names] if isinstance(names, str) else names
         table = pd.concat([self.column(name) for name in self._listed(names)], axis=1)
         in_sheet = [] if self.sheet is None else self.sheet.columns
         if len(own := table.columns.difference(in_sheet).intersection(self.X.columns)):
@@ -99,32 +129,29 @@ class Study:
         return table
 
 
-def gene_weights(path: Path | None) -> pd.Series | None:
-    if path is None:
-        return None
+def _gene_weights(path: Path) -> pd.Series:
     table = files.read_annotation(path).select_dtypes("number")
     if table.shape[1] != 1:
         raise InputError(f"'{path}' must have a header, a column of genes and one of numbers.")
     return table.iloc[:, 0]
 
 
-def symbols(annotation: pd.DataFrame, path: Path) -> pd.Series:
+def symbols(path: Path) -> pd.Series:
+    annotation = files.read_annotation(path)
     if not annotation.shape[1]:
         raise InputError(f"'{path}' must have a column of genes, then one of symbols.")
     likely = [name for name in annotation.columns if "symbol" in str(name).lower()]
     return annotation[[*likely, annotation.columns[0]][0]].dropna()
 
 
-def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
+def check_paths(given: Arguments, outputs: list[str], more: Sequence[Path] = ()) -> None:
     """Before the work: each output can be written, and would replace nothing that is needed."""
-    taken = [path.resolve() for path in inputs if path is not None]
-    for path in outputs:
-        if path is not None:
-            if writable(path) in taken:
-                raise InputError(
-                    f"'{path}' is already an input or output here. Choose another name."
-                )
-            taken.append(path.resolve())
+    others = (v for name, v in given.items() if name not in outputs and isinstance(v, str | Path))
+    taken = [Path(value).resolve() for value in others if os.path.isfile(value)]
+    for path in (*more, *only(given, outputs).values()):
+        if writable(path) in taken:
+            raise InputError(f"'{path}' is already an input or output here. Choose another name.")
+        taken.append(path.resolve())
 
 
 def table_path(path: Path | None) -> Path | None:
@@ -159,15 +186,7 @@ def cluster(scheduler: str | None) -> Iterator[Any]:
 
 
 def load_result(path: Path, kind: type, maker: str) -> Any:
-    from gnet.storage import load
-
     result = load(path / "fit.gnet" if path.is_dir() else path)
     if not isinstance(result, kind):
         raise InputError(f"'{path}' holds a {type(result).__name__}. Give the file from {maker}.")
     return result
-
-
-def refuse_unused(options: dict[str, Any], context: str) -> None:
-    if options:
-        flags = listing((f"--{name.replace('_', '-')}" for name in options), 9)
-        raise InputError(f"{flags} does not apply {context}. Leave it out.")

@@ -1,54 +1,101 @@
-"""The options that several commands share. None stands for the library's own default."""
+"""Options, in groups. One that is not given is absent, so that the library's default holds."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+import click
 
-
-def option(help: str, metavar: str | None = None, *names: str) -> Any:
-    return Option(*names, help=help, metavar=metavar, show_default=False)
+Arguments = dict[str, Any]
 
 
-def given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+@dataclass(frozen=True)
+class Option:
+    help: str
+    metavar: str | None = None
+    kind: type = str  # or int, float, Path, bool, or list for one that can be repeated
+    flags: tuple[str, ...] = ()  # by default, made of its name
+    required: bool = False
+
+    def for_click(self, name: str) -> click.Option:
+        flags = self.flags or (flag(name) + f"/--no-{flag(name)[2:]}" * (self.kind is bool),)
+        how: dict[str, Any] = {"required": True} if self.required else {"default": None}
+        if self.kind is bool:
+            how["is_flag"] = True
+        else:
+            how |= {"multiple": True} if self.kind is list else {"type": self.kind}
+        return click.Option([*flags, name], help=self.help, metavar=self.metavar, **how)
 
 
-Text = str | None
-Whole = int | None
-Number = float | None
-File = Path | None
-Texts = list[str] | None
+Group = dict[str, Option]
 
-Expression = Annotated[Path, Argument(metavar="EXPR", help="The expression matrix.")]
-GenesIn = Annotated[Text, option("Where EXPR has its genes. Never guessed.", "rows|columns")]
-RowNames = Annotated[bool | None, option("Whether a first column of whole numbers names the rows.")]
-Layer = Annotated[Text, option("A layer of an .h5ad file.", "NAME")]
-Worksheet = Annotated[Text, option("A sheet of EXPR, if it is a workbook with several.", "NAME")]
-Samples = Annotated[File, option("The sample sheet. GEO and .h5ad files bring their own.", "SHEET")]
-Subset = Annotated[Texts, option("Keep the samples with these values. Repeatable.", "COLUMN=A,B")]
-Covariates = Annotated[
-    Texts, option("Columns to adjust for.", "A,B", "--covariates", "--covariate")
-]
-Categorical = Annotated[Texts, option("Sheet columns whose numbers are labels.", "A,B")]
-Candidates = Annotated[
-    Texts, option("Sheet columns to treat like genes.", "A,B", "--candidates", "--candidate")
-]
-Annotation = Annotated[File, option("A table of gene symbols and other columns, by gene.", "FILE")]
-Transform = Annotated[Text, option("auto, none, log, log_cpm, normal_scores or counts.", "NAME")]
-TopVariable = Annotated[Whole, option("Keep the most variable genes.", "N")]
-MaxSize = Annotated[Whole, option("The most predictors in a model.", "N")]
-Prior = Annotated[Text, option("The prior on models.", "sparse|uniform")]
-PriorWeights = Annotated[File, option("A table of genes and their relative prior odds.", "FILE")]
-Window = Annotated[Number, option("Keep models with this share of the best posterior.", "C")]
-MaxModels = Annotated[Whole, option("The most models to keep.", "N")]
-Stage = Annotated[Whole, option("Steps in this stage of BMSS.", "N")]
-Restarts = Annotated[Whole, option("Independent searches.", "N")]
-Sweeps = Annotated[Whole, option("Gibbs sweeps for inclusion; more are more precise.", "N")]
-Report = Annotated[File, option("Write a one-page HTML report.", "FILE.html")]
-Seed = Annotated[Whole, option("The same data and seed give the same result.", "N")]
-Threads = Annotated[Whole, option("By default all allowed cores.", "N")]
-Progress = Annotated[bool | None, option("By default shown in a terminal.")]
-Memory = Annotated[Text, option("A budget such as 4GB.", "SIZE")]
-Checkpoint = Annotated[File, option("Keep finished work here; run again to resume.", "FILE")]
-Scheduler = Annotated[Text, option("Run on this Dask scheduler, or scheduler file.", "ADDRESS")]
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def only(options: Mapping[str, Any], names: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in names}
+
+
+class Command(click.Command):
+    """`run` gets the options that were given, and the positional arguments, which are paths."""
+
+    def __init__(
+        self, run: Callable[[Arguments], None], positional: str, groups: Mapping[str, Group]
+    ) -> None:
+        self.groups = {
+            title: [option.for_click(name) for name, option in group.items()]
+            for title, group in groups.items()
+        }
+        params: list[click.Parameter] = [click.Argument([n], type=Path) for n in positional.split()]
+        params += [option for group in self.groups.values() for option in group]
+        super().__init__(None, params=params)
+        self.callback = lambda **all_: run({k: v for k, v in all_.items() if v not in (None, ())})
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, group in self.groups.items():
+            with formatter.section(title):
+                formatter.write_dl([r for option in group if (r := option.get_help_record(ctx))])
+
+
+READING = {
+    "genes_in": Option("Where the matrix has its genes. Never guessed.", "rows|columns"),
+    "samples": Option("The sample sheet. GEO and .h5ad files bring their own.", "SHEET", Path),
+    "subset": Option("Keep the samples with these values. Repeatable.", "COLUMN=A,B", list),
+    "layer": Option("A layer of an .h5ad file.", "NAME"),
+    "worksheet": Option("A sheet of the matrix, if it is a workbook with several.", "NAME"),
+    "row_names": Option("Whether a first column of whole numbers names the rows.", kind=bool),
+}
+INPUT = READING | {
+    "covariates": Option("Columns to adjust for.", "A,B", list, ("--covariates", "--covariate")),
+    "candidates": Option(
+        "Sheet columns to treat like genes.", "A,B", list, ("--candidates", "--candidate")
+    ),
+    "categorical": Option("Sheet columns whose numbers are labels.", "A,B", list),
+    "annotation": Option("A table of gene symbols and other columns, by gene.", "FILE", Path),
+    "transform": Option("auto, none, log, log_cpm, normal_scores or counts.", "NAME"),
+    "top_variable": Option("Keep the most variable genes.", "N", int),
+}
+SEARCH = {
+    "max_size": Option("The most predictors in a model.", "N", int),
+    "prior": Option("The prior on models.", "sparse|uniform"),
+    "prior_weights": Option("A table of genes and their relative prior odds.", "FILE", Path),
+    "window": Option("Keep models with this share of the best posterior.", "C", float),
+    "max_models": Option("The most models to keep.", "N", int),
+    "stage1": Option("Steps in the first stage of BMSS.", "N", int),
+    "stage2": Option("Steps in its second stage.", "N", int),
+    "restarts": Option("Independent searches.", "N", int),
+    "evaluations": Option("Search until this many models are scored.", "N", int),
+    "sweeps": Option("Gibbs sweeps for inclusion; more are more precise.", "N", int),
+}
+EXECUTION = {
+    "seed": Option("The same data and seed give the same result.", "N", int),
+    "threads": Option("By default all allowed cores.", "N", int),
+    "progress": Option("By default shown in a terminal.", kind=bool),
+    "memory": Option("A budget such as 4GB.", "SIZE"),
+    "checkpoint": Option("Keep finished work here; run again to resume.", "FILE", Path),
+    "scheduler": Option("Run on this Dask scheduler, or scheduler file.", "ADDRESS"),
+}
+REPORT = Option("Write a one-page HTML report.", "FILE.html", Path)

@@ -1,118 +1,79 @@
 """gnet predict, gnet sample and gnet evaluate"""
 
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument
 
 import gnet
+from gnet.cli import loading
 from gnet.cli import options as o
-from gnet.cli.options import given, option
+from gnet.cli.options import Arguments, Option
+from gnet.errors import ReliabilityWarning
+from gnet.notes import Note, announce
 
-Out = Annotated[o.File, option("A .tsv, .csv or .xlsx. By default, standard output.", "FILE")]
+OUT = {"out": Option("A .tsv, .csv or .xlsx. By default, standard output.", "FILE", Path)}
+PREDICTION = {
+    "interval": Option("Add credible intervals, such as 0.95.", "LEVEL", float),
+    "noise": Option("Make intervals cover a new observation.", None, bool, ("--noise",)),
+}
+SAMPLING = {
+    "draws": Option("By default 250.", "N", int, ("--draws", "-n")),
+    "given": Option("Hold a variable fixed. Repeatable.", "NAME=VALUE", list),
+    "burn_in": Option("For the paper's long chain.", "N", int),
+    "thin": Option("For the long chain: keep every Nth sweep.", "N", int),
+    "chains": Option("For the long chain: how many.", "N", int),
+    "sweeps": Option("Sweeps from a measured sample to a draw.", "N", int),
+} | o.only(o.EXECUTION, ("seed", "threads", "progress"))
 
 
-def predict(
-    fit: Annotated[
-        Path, Argument(metavar="FIT", help="The folder of `gnet select`, or its fit.gnet.")
-    ],
-    expression: o.Expression,
-    out: Out = None,
-    genes_in: o.GenesIn = None,
-    samples: o.Samples = None,
-    subset: o.Subset = None,
-    interval: Annotated[o.Number, option("Add credible intervals, such as 0.95.", "LEVEL")] = None,
-    noise: Annotated[
-        bool, option("Make intervals cover a new observation.", None, "--noise")
-    ] = False,
-    layer: o.Layer = None,
-    worksheet: o.Worksheet = None,
-    row_names: o.RowNames = None,
-) -> None:
-    """Apply a saved fit to new samples."""
-    from gnet.cli import loading
+def predict() -> o.Command:
+    return o.Command(_predict, "fit expression", {"Input": o.READING, "Output": OUT | PREDICTION})
 
-    loading.check_outputs([loading.table_path(out)], [fit, expression, samples])
-    fitted = loading.load_result(fit, gnet.Fit, "gnet select")
-    reading = given(genes_in=genes_in, layer=layer, sheet=worksheet, row_names=row_names)
-    study = loading.Study.read(expression, samples, subset, **reading)
-    design = fitted.average.design
-    in_sheet = (
-        []
-        if study.sheet is None
-        else design.all_names.intersection(study.sheet.columns).difference(study.X.columns)
-    )
+
+def _predict(given: Arguments) -> None:
+    out = loading.table_path(given.get("out"))
+    loading.check_paths(given, ["out"])
+    fitted = loading.load_result(given["fit"], gnet.Fit, "gnet select")
+    study, design = loading.Study.read(given), fitted.average.design
+    in_sheet = [] if study.sheet is None else study.sheet.columns.difference(study.X.columns)
     predicted = fitted.predict(
         covariates=study.take(design.adjustment and list(design.adjustment.names)),
-        candidates=study.take(list(in_sheet)),
+        candidates=study.take(list(design.all_names.intersection(in_sheet))),
         X=study.X,
-        interval=interval,
-        noise=noise,
+        **o.only(given, PREDICTION),
     )
     if predicted.ndim == 1:
-        name = f"probability_{predicted.name}" if fitted.family == "logistic" else "predicted"
-        predicted = predicted.to_frame(name)
+        predicted = predicted.to_frame(fitted.average.outcome.prediction_heading)
     predicted.columns = ["_".join(map(str, c)) if isinstance(c, tuple) else c for c in predicted]
     loading.write_table(predicted.rename_axis("sample").reset_index(), out)
 
 
-def sample(
-    network: Annotated[
-        Path, Argument(metavar="SAVED", help="The file from `gnet network --save`.")
-    ],
-    out: Out = None,
-    draws: Annotated[o.Whole, option("By default 250.", "N", "--draws", "-n")] = None,
-    given_: Annotated[
-        o.Texts, option("Hold a variable fixed. Repeatable.", "NAME=VALUE", "--given")
-    ] = None,
-    burn_in: Annotated[o.Whole, option("For the paper's long chain.", "N")] = None,
-    thin: Annotated[o.Whole, option("For the long chain: keep every Nth sweep.", "N")] = None,
-    chains: Annotated[o.Whole, option("For the long chain: how many.", "N")] = None,
-    sweeps: Annotated[o.Whole, option("Sweeps from a measured sample to a draw.", "N")] = None,
-    seed: o.Seed = None,
-    threads: o.Threads = None,
-    progress: o.Progress = None,
-) -> None:
-    """Simulate samples from a saved dependency network."""
-    options = given(**locals())
-    from gnet.cli import loading
+def sample() -> o.Command:
+    return o.Command(_sample, "saved_network", {"Options": OUT | SAMPLING})
 
-    loading.check_outputs([loading.table_path(options.pop("out", None))], [options.pop("network")])
-    clamps = [clamp.partition("=") for clamp in options.pop("given_", ())]
+
+def _sample(given: Arguments) -> None:
+    out = loading.table_path(given.get("out"))
+    loading.check_paths(given, ["out"])
+    clamps = [clamp.partition("=") for clamp in given.get("given", ())]
     if not all(equals for _, equals, _ in clamps):
         raise gnet.InputError("--given takes NAME=VALUE, such as --given class=AML.")
-    learned = loading.load_result(
-        network, gnet.DependencyNetwork, "gnet network --method dependency --save"
-    )
-    table = learned.sample(given={name: value for name, _, value in clamps}, **options)
+    maker = "gnet network --method dependency --save"
+    learned = loading.load_result(given["saved_network"], gnet.DependencyNetwork, maker)
+    table = learned.sample(**o.only(given, SAMPLING) | {"given": {k: v for k, _, v in clamps}})
     if "r_hat" in table.attrs:
-        from gnet.notes import announce
-
-        worst, fewest = (
-            max(table.attrs["r_hat"].values()),
-            min(table.attrs["effective_sample_size"].values()),
-        )
-        announce(
-            [f"R-hat is at most {worst:.2f}, and the effective sample size at least {fewest:.0f}."]
-        )
+        worst = max(table.attrs["r_hat"].values())
+        fewest = min(table.attrs["effective_sample_size"].values())
+        text = f"R-hat is at most {worst:.2f}, and the effective sample size at least {fewest:.0f}."
+        announce(Note(text, ReliabilityWarning))
     table.insert(0, "sample", [f"draw{i + 1}" for i in range(len(table))], allow_duplicates=True)
     loading.write_table(table, out)
 
 
-def evaluate(
-    edges: Annotated[
-        Path, Argument(metavar="EDGES", help="A network, or a table of ranked edges.")
-    ],
-    truth: Annotated[
-        Path, Argument(metavar="TRUTH", help="Source, target, and optionally 1 or 0.")
-    ],
-    directed: Annotated[
-        bool | None,
-        option("By default, if all edges are directed.", None, "--directed/--undirected"),
-    ] = None,
-) -> None:
-    """Score edges against a known truth."""
-    for name, value in gnet.evaluate(edges, truth, directed).items():
-        print(
-            f"{name}\t{value:.0f}" if name in ("TP", "FP", "TN", "FN") else f"{name}\t{value:.6g}"
-        )
+def evaluate() -> o.Command:
+    flags = ("--directed/--undirected",)
+    directed = Option("By default, if all edges are directed.", None, bool, flags)
+    return o.Command(_evaluate, "edges truth", {"Options": {"directed": directed}})
+
+
+def _evaluate(given: Arguments) -> None:
+    for name, value in gnet.evaluate(given["edges"], given["truth"], given.get("directed")).items():
+        print(f"{name}\t{value:{'.0f' if name in ('TP', 'FP', 'TN', 'FN') else '.6g'}}")

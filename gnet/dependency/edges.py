@@ -1,27 +1,26 @@
 """From the regressions to edges: probabilities, the false discovery rate, and direction."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gnet._types import Array
-from gnet.outliers import sound_edges
-
-if TYPE_CHECKING:
-    from gnet.dependency.result import DependencyNetwork
+from gnet.dependency.knockouts import KnockoutResponse
+from gnet.dependency.regressions import Regressions
+from gnet.dependency.roles import Roles
+from gnet.inputs.design import Design
+from gnet.inputs.outliers import sound_edges
+from gnet.notes import Notes
 
 NEGLIGIBLE = 1e-3
 CLEAR_RESPONSE, NO_RESPONSE = 4.0, 2.0  # z-scores in a knockout
 
 
-def arcs(network: "DependencyNetwork", least: float) -> tuple[Array, Array, Array, Array]:
-    """Source, target, inclusion and signed effect of the arcs with at least this inclusion."""
-    found = network.regressions
-    rows, places = np.nonzero(found.inclusion >= least)
-    source, target = network.regulators[found.regulator[rows, places]], network.targets[rows]
-    inclusion = found.inclusion[rows, places].astype(float)
-    if network.settings.prior == "sparse":
-        inclusion *= found.regulated_chance(network.design.effective_samples)[rows]
+def _arcs(roles: Roles, found: Regressions, shrinkage: Array) -> tuple[Array, Array, Array, Array]:
+    """Source, target, inclusion and signed effect of the arcs that are not negligible."""
+    rows, places = np.nonzero(found.inclusion >= NEGLIGIBLE)
+    source, target = roles.regulators[found.regulator[rows, places]], roles.targets[rows]
+    inclusion = found.inclusion[rows, places].astype(float) * shrinkage[rows]
     effect = found.effect[rows, places].astype(float)
     other = source != target
     return source[other], target[other], inclusion[other], effect[other]
@@ -35,11 +34,19 @@ def _longest_list(probability: Array, fdr: float) -> Array:
 
 
 def edges_at(
-    network: "DependencyNetwork", fdr: float
-) -> tuple[Array, Array, dict[str, Any], tuple[str, ...]]:
+    design: Design,
+    roles: Roles,
+    found: Regressions,
+    response: KnockoutResponse | None,
+    sparse: bool,
+    fdr: float,
+) -> tuple[Array, Array, dict[str, Any], Notes]:
     """Source, target, the edges' columns, and notes."""
-    source, target, inclusion, effect = arcs(network, NEGLIGIBLE)
-    count = len(network.design.names)
+    shrinkage = (
+        found.regulated_chance(design.effective_samples) if sparse else np.ones(len(roles.targets))
+    )
+    source, target, inclusion, effect = _arcs(roles, found, shrinkage)
+    count = len(design.names)
     pairs, pair_of = np.unique(
         np.minimum(source, target) * count + np.maximum(source, target), return_inverse=True
     )
@@ -49,20 +56,24 @@ def edges_at(
     mean_effect = np.bincount(pair_of, effect, len(pairs)) / np.bincount(
         pair_of, minlength=len(pairs)
     )
-    notes: tuple[str, ...] = ()
+    notes: Notes = ()
     chosen = _longest_list(probability, fdr)
-    knocked = {row for rows in network.knockouts.values() for row in rows.tolist()}
-    if 2 * len(knocked) < len(network.design.samples):  # else extreme samples are the evidence
+    knocked = {row for rows in roles.knockouts.values() for row in rows.tolist()}
+    if 2 * len(knocked) < len(design.samples):  # else extreme samples are the evidence
         ends = np.divmod(pairs[chosen], count)
-        both_roles = len(np.intersect1d(network.regulators, network.targets))
-        tested = len(network.regulators) * len(network.targets) - both_roles * (both_roles + 1) // 2
-        sound, notes = sound_edges(network.design, *ends, tested)
-        for way in (ends, ends[::-1]) if knocked else ():
-            sound |= abs(network.knockout_response.at(*way)) > CLEAR_RESPONSE
+        both_roles = len(np.intersect1d(roles.regulators, roles.targets))
+        tested = len(roles.regulators) * len(roles.targets) - both_roles * (both_roles + 1) // 2
+        sound, notes = sound_edges(design, *ends, tested)
+        for way in (ends, ends[::-1]) if response else ():
+            assert response is not None
+            sound |= abs(response.at(*way)) > CLEAR_RESPONSE
         probability[np.delete(np.arange(len(pairs)), chosen[sound])] = 0
         chosen = _longest_list(probability, fdr)
     low, high = np.divmod(pairs[chosen], count)
-    upward, downward = _direction(network, low, high), _direction(network, high, low)
+    upward, downward = (
+        _direction(roles, response, low, high),
+        _direction(roles, response, high, low),
+    )
     flip = downward & ~upward
     return (
         np.where(flip, high, low),
@@ -77,12 +88,13 @@ def edges_at(
     )
 
 
-def _direction(network: "DependencyNetwork", source: Array, target: Array) -> Array:
+def _direction(
+    roles: Roles, response: KnockoutResponse | None, source: Array, target: Array
+) -> Array:
     """Whether the regulator list, or else the knockouts, say that source acts on target."""
-    may, might = np.isin(source, network.regulators), np.isin(target, network.regulators)
+    may, might = np.isin(source, roles.regulators), np.isin(target, roles.regulators)
     listed = may & ~might
-    if not network.knockouts:
+    if response is None:
         return np.asarray(listed)
-    response = network.knockout_response
     forward, backward = abs(response.at(source, target)), abs(response.at(target, source))
     return np.asarray(listed | may & might & (forward > CLEAR_RESPONSE) & ~(backward > NO_RESPONSE))

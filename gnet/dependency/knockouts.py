@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.errors import InputError, listing
+from gnet.columns.layout import variable_blocks
+from gnet.errors import InputError, LeftOutWarning, listing
 from gnet.inputs.design import Design
 from gnet.inputs.names import as_names, match_genes
-from gnet.inputs.profile import variable_blocks
+from gnet.notes import Note, Notes
 from gnet.running.batches import span
 
 
-def samples_by_gene(knockouts: Any, design: Design) -> tuple[dict[int, Array], tuple[str, ...]]:
+def samples_by_gene(knockouts: Any, design: Design) -> tuple[dict[int, Array], Notes]:
     """From {sample: gene or genes} to each knocked-out variable's sample numbers."""
     if knockouts is None:
         return {}, ()
@@ -40,7 +41,8 @@ def samples_by_gene(knockouts: Any, design: Design) -> tuple[dict[int, Array], t
         )
     notes = match_genes(genes, design.all_names, design.samples, "knocked-out genes")[1]
     if (rows < 0).any():
-        notes += (f"Samples of knockouts that are not in the data: {listing(samples[rows < 0])}.",)
+        text = f"Samples of knockouts that are not in the data: {listing(samples[rows < 0])}."
+        notes += (Note(text, LeftOutWarning),)
     found = defaultdict(list)
     for row, variable in zip(rows.tolist(), design.names.get_indexer(genes).tolist(), strict=True):
         if row >= 0 and variable >= 0:
@@ -70,7 +72,7 @@ class KnockoutResponse:
         row_of[list(knockouts)] = np.arange(len(knockouts))
         z = np.empty((len(knockouts), count), np.float32)
         for block in variable_blocks(count, len(design.samples)):
-            values = design.rows(np.array(block))
+            values = design.columns.rows(np.array(block))
             usual = values.copy()
             for gene in knockouts.keys() & block:
                 usual[gene - block.start, knockouts[gene]] = np.nan

@@ -2,41 +2,37 @@
 
 import os
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gnet._types import Array, FilePath
+from gnet.declaration.methods import Method, group
 from gnet.dependency.features import shallow_counts
-from gnet.dependency.job import SMALLER, Job
 from gnet.dependency.knockouts import samples_by_gene
-from gnet.dependency.regressions import Regressions
+from gnet.dependency.regressions import Regressions, summarise
 from gnet.dependency.result import DependencyNetwork
-from gnet.errors import InputError, counted
+from gnet.dependency.roles import Roles
+from gnet.errors import InputError, LimitWarning, counted
 from gnet.inputs.covariates import covariate_table
 from gnet.inputs.design import Design
-from gnet.inputs.files import read_genes
 from gnet.inputs.joining import join
 from gnet.inputs.names import checked_weights, match_genes
 from gnet.inputs.prepare import Preparation, prepare, working_bytes
 from gnet.network.reading import as_network
-from gnet.notes import announce
-from gnet.running.batches import Execution, ranges, run_batches
-from gnet.running.blas import one_blas_thread
+from gnet.notes import Note, Notes, announce
+from gnet.readers.files import read_genes
+from gnet.regression.engine import SMALLER, regress
+from gnet.regression.settings import SearchSettings
+from gnet.running.batches import Execution
 from gnet.running.resources import require_memory
-from gnet.selection.refitting import fitted_data
-from gnet.selection.settings import SearchSettings, network_effort
 
-if TYPE_CHECKING:
-    from gnet.selection.fit import Fit
-
-KEPT_PAIRS = 1_000_000  # a network with no more keeps every regulator of every target
-LEAST_KEPT = 100
 LISTED_EDGE_WEIGHT = 10.0  # of prior edges that come without weights
 
 
-@one_blas_thread()
+@Method("network", "dependency", after=DependencyNetwork.network)
 def dependency_network(
     X: Any,
     regulators: Any = None,
@@ -79,11 +75,15 @@ def dependency_network(
         checkpoint: A file in which finished work is kept. Run again to resume.
 
     The other arguments are those of `bmss`. `max_size` is at most 20 by default.
+
+    Example:
+        >>> data = gnet.simulate(genes=30, samples=300)
+        >>> learned = gnet.dependency_network(data.X, regulators=data.regulators)
+        >>> bool(gnet.evaluate(learned.network(), data.truth, directed=False)["TPR"] > 0.85)
+        True
     """
-    settings = SearchSettings(
-        "bmss", prior, max_size, window, max_models, stage1, stage2, restarts, sweeps=sweeps
-    )
-    execution = Execution(threads, progress, client, checkpoint, memory)
+    arguments = locals()
+    settings, execution = group(SearchSettings, arguments), group(Execution, arguments)
     joined = join(X, covariates=covariates, candidates=candidates)
     table, lists = joined.table, {}
     for role, names in {"regulators": regulators, "targets": targets}.items():
@@ -101,51 +101,34 @@ def dependency_network(
     )
     require_memory(working_bytes(table, how), memory, "This network", SMALLER)
     design = prepare(table, covariate_table(joined.sheets.get("covariates")), how)
-    roles = (
+    sides = (
         _variables(design, lists.get("regulators"), "regulators"),
         _variables(design, lists.get("targets"), "targets"),
     )
-    if len(np.union1d(*roles)) < 2:
+    if len(np.union1d(*sides)) < 2:
         raise InputError(f"A network needs at least two usable genes. {' '.join(design.notes)}")
     knocked, notes = samples_by_gene(knockouts, design)
-    favoured, said = _prior_edges(prior_edges, design, roles[0])
-    effort = network_effort(
-        settings, design.effective_samples, len(roles[0]) - int(np.isin(roles[1], roles[0]).all())
-    )
-    kept = min(len(roles[0]), max(LEAST_KEPT, KEPT_PAIRS // len(roles[1])))
-    job = Job(
-        design,
-        *roles,
-        settings,
-        effort,
-        knocked,
-        favoured,
-        _prior_weights(prior_weights, design, roles[0]),
-        kept,
-    )
-    job = job.fitted_to(execution)
-    if client is None:
-        job.shared(execution)
-    batches = ranges(len(job.targets), job.batch_size)
-    regressions = Regressions.joined(run_batches(job, batches, execution, "Genes", job.identity))
-    if effort.max_size < len(roles[0]) - 1 and (binding := int(regressions.binding.sum())):
-        notes += (
-            f"max_size={effort.max_size} is binding for {counted(binding, 'target')}. A larger "
-            "one may find more regulators.",
+    favoured, said = _prior_edges(prior_edges, design, sides[0])
+    roles = Roles(*sides, knocked, favoured, _prior_weights(prior_weights, design, sides[0]))
+    job = roles.regressions_on(design, settings)
+    copies, largest = design.copies_among(roles.regulators), job.effort.max_size
+    regressions = Regressions(**regress(job, partial(summarise, copies), execution, "Genes"))
+    if largest < len(roles.regulators) - 1 and (binding := int(regressions.binding.sum())):
+        text = (
+            f"max_size={largest} is binding for {counted(binding, 'target')}. A larger one may "
+            "find more regulators."
         )
+        notes += (Note(text, LimitWarning),)
     network = DependencyNetwork(
         design,
-        *roles,
+        roles,
         regressions,
-        knocked,
-        favoured,
-        job.prior_weights,
-        replace(settings, max_size=effort.max_size),
+        replace(settings, max_size=largest),
         design.notes + notes + said,
         shallow_counts(table, design),
     )
     network.remember(execution)
-    announce(network.notes)
+    announce(*network.notes)
     return network
 
 
@@ -167,7 +150,7 @@ def _prior_weights(weights: Any, design: Design, regulators: Array) -> Array | N
 
 def _prior_edges(
     given: Any, design: Design, regulators: Array
-) -> tuple[dict[int, tuple[Array, Array]], tuple[str, ...]]:
+) -> tuple[dict[int, tuple[Array, Array]], Notes]:
     if given is None:
         return {}, ()
     network = as_network(given)
@@ -194,19 +177,3 @@ def _prior_edges(
         int(own.index[0][0]): (own.index.get_level_values(1).to_numpy(), own.to_numpy(float))
         for _, own in odds.groupby(level=0)
     }, notes
-
-
-def network_of_fit(fit: "Fit", genes: Any, **options: Any) -> DependencyNetwork:
-    outcome, design = fit.average.outcome, fit.average.design
-    if outcome.family == "cox":
-        raise InputError("A censored time cannot be a node. Use dependency_network(X[genes]).")
-    if genes is None:
-        listed = [name for names in fit.models["predictors"] for name in names]
-        genes = list(dict.fromkeys([*fit.selected, *listed]))
-    if not len(genes):
-        raise InputError("The fit's models hold no gene, so there is no network to learn.")
-    data = fitted_data(fit.average, genes)
-    data[outcome.name] = outcome.labels()
-    covariates = None if design.covariates is None else design.covariates.frame()
-    defaults: dict[str, Any] = {"covariates": covariates, "transform": "none", "seed": design.seed}
-    return dependency_network(data, **defaults | options)

@@ -7,10 +7,14 @@ from math import lgamma
 import numpy as np
 
 from gnet._types import Array
+from gnet.regression.engine import Job
+from gnet.regression.search import Findings
+from gnet.storage.schema import stored
 
 UNCORRECTED_TARGETS = 20  # so few add no false edges to speak of
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Regressions:
     """Regulators are numbered by their place in the job's list of regulators."""
@@ -23,12 +27,6 @@ class Regressions:
     model_counts: Array
     members: Array  # the targets' lists, one after another
     model_weight: Array
-
-    @classmethod
-    def joined(cls, batches: list[dict[str, Array]]) -> "Regressions":
-        return cls(
-            **{name: np.concatenate([b.pop(name) for b in batches]) for name in list(batches[0])}
-        )
 
     @cached_property
     def model_rows(self) -> list[slice]:
@@ -51,6 +49,27 @@ class Regressions:
         factor = share / (1 - share) / on_noise ** max(0, 1 - 2 * share)
         factor = min(1, max(factor, UNCORRECTED_TARGETS / len(empty)))
         return np.asarray(factor / (factor * (1 - empty) + empty))
+
+
+def summarise(
+    copies: tuple[Array, ...], job: Job, targets: Array, crosses: Array, found: list[Findings]
+) -> dict[str, Array]:
+    """The fields of `Regressions`. Regulators that are `copies` share their inclusion."""
+    inclusion, effect = np.array([[f.inclusion for f in found], [f.effect for f in found]])
+    for group in copies if job.prior.is_flat else ():
+        cells = np.ix_(~np.isin(job.prior.own[targets], group), group)
+        inclusion[cells] = inclusion[cells].mean(1, keepdims=True)
+    best = np.argpartition(-inclusion, job.kept - 1, axis=1)[:, : job.kept]
+    return {
+        "regulator": best.astype(np.intc),
+        "inclusion": np.take_along_axis(inclusion, best, 1).astype(np.float32),
+        "effect": np.take_along_axis(effect, best, 1).astype(np.float32),
+        "empty_chance": np.array([f.empty_chance for f in found]),
+        "binding": np.array([f.members[0, -1] >= 0 for f in found]),
+        "model_counts": np.array([len(f.members) for f in found]),
+        "members": np.concatenate([f.members for f in found]),
+        "model_weight": np.concatenate([f.weights for f in found]),
+    }
 
 
 def _mean_odds_on_noise(n: int, max_size: int) -> float:

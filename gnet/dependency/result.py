@@ -1,61 +1,65 @@
 """The result of `dependency_network`."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gnet._types import Array, FilePath
+from gnet._types import FilePath
+from gnet.declaration.methods import public
 from gnet.dependency.edges import edges_at
-from gnet.dependency.job import Job
 from gnet.dependency.knockouts import KnockoutResponse
+from gnet.dependency.ranking import scores
 from gnet.dependency.regressions import Regressions
-from gnet.errors import InputError, fraction, whole
+from gnet.dependency.roles import Roles
+from gnet.dependency.sampling import Schedule, sample
+from gnet.errors import (
+    InputError,
+    counted,
+    fraction,
+    whole,
+)
 from gnet.inputs.design import Design
 from gnet.inputs.table import Table
 from gnet.network.network import Network, why_empty
-from gnet.result import Result
+from gnet.notes import Notes
+from gnet.output.result import Result
+from gnet.output.summary import Summary
+from gnet.regression.engine import Job
+from gnet.regression.settings import SearchSettings
 from gnet.running.batches import Execution
-from gnet.running.blas import one_blas_thread
-from gnet.selection.settings import SearchSettings, network_effort
-from gnet.summary import Summary
+from gnet.storage.schema import stored
 
 
+@stored
 @dataclass(frozen=True, eq=False, repr=False)
 class DependencyNetwork(Result):
     """Each variable's regressions on the others. It holds the prepared data too."""
 
     design: Design
-    regulators: Array  # variables of the design
-    targets: Array
+    roles: Roles
     regressions: Regressions
-    knockouts: dict[int, Array]
-    prior_edges: dict[int, tuple[Array, Array]]
-    prior_weights: Array | None
     settings: SearchSettings
-    notes: tuple[str, ...]
+    notes: Notes
     counts: Table | None  # kept if they are shallow, because the ranking transforms them anew
-
-    @cached_property
-    def knockout_response(self) -> KnockoutResponse:
-        return KnockoutResponse.of(self.design, self.knockouts)
 
     def job(self) -> Job:
         """For building the regressions' scorers again."""
-        effort = network_effort(self.settings, self.design.effective_samples, len(self.regulators))
-        roles = self.regulators, self.targets
-        return Job(self.design, *roles, self.settings, effort, self.knockouts, {}, None, 1)
+        return self.roles.regressions_on(self.design, self.settings)
 
-    @one_blas_thread()
+    @public
     def network(self, fdr: float = 0.05, *, outcome: Any = None) -> Network:
         """The edges at a Bayesian false discovery rate; weight is an edge's posterior probability.
 
         An edge is directed where the regulator list or the knockouts give a direction. With
         `outcome`, a variable of the network, the nodes gain their inclusion in its regression.
         """
-        source, target, columns, notes = edges_at(self, fraction("fdr", fdr))
+        knockouts, sparse = self.roles.knockouts, self.settings.prior == "sparse"
+        response = KnockoutResponse.of(self.design, knockouts) if knockouts else None
+        source, target, columns, notes = edges_at(
+            self.design, self.roles, self.regressions, response, sparse, fraction("fdr", fdr)
+        )
         notes = (
             self.notes[len(self.design.notes) :]
             + notes
@@ -69,7 +73,7 @@ class DependencyNetwork(Result):
         return found if outcome is None else found.annotate(inclusion=self.inclusion(outcome))
 
     def _row_of(self, target: Any) -> int:
-        rows = np.flatnonzero(self.targets == self.design.locate(target, "target"))
+        rows = np.flatnonzero(self.roles.targets == self.design.locate(target, "target"))
         if not len(rows):
             raise InputError(f"'{target}' is not among the targets. Add it to targets=.")
         return int(rows[0])
@@ -77,13 +81,13 @@ class DependencyNetwork(Result):
     def inclusion(self, target: Any) -> pd.Series:
         """Every gene's probability of being in this target's regression; 0 if it was not kept."""
         row, values = self._row_of(target), np.zeros(len(self.design.all_names))
-        kept = self.regulators[self.regressions.regulator[row]]
+        kept = self.roles.regulators[self.regressions.regulator[row]]
         values[self.design.places[kept]] = self.regressions.inclusion[row]
         return pd.Series(values, self.design.all_names, name="inclusion")
 
     def models(self, target: Any) -> pd.DataFrame:
         """The target's kept regressions, best first: predictors and weight."""
-        found, names = self.regressions, self.design.names[self.regulators]
+        found, names = self.regressions, self.design.names[self.roles.regulators]
         rows = found.model_rows[self._row_of(target)]
         predictors = [tuple(names[members[members >= 0]]) for members in found.members[rows]]
         return pd.DataFrame({"predictors": predictors, "weight": found.model_weight[rows]})
@@ -97,7 +101,7 @@ class DependencyNetwork(Result):
         learned: Execution = vars(self).get("_execution", Execution())
         return replace(learned, **given)
 
-    @one_blas_thread()
+    @public
     def ranking(
         self,
         top: int | None = None,
@@ -114,12 +118,10 @@ class DependencyNetwork(Result):
         """
         shown = slice(None if top is None else whole("top", top, 0))
         if "_ranked" not in vars(self):
-            from gnet.dependency.ranking import scores
-
             how = self.execution(
                 threads=threads, progress=progress, client=client, checkpoint=checkpoint
             )
-            columns = scores(self, how)
+            columns = scores(self.design, self.roles, self.regressions, self.counts, how)
             order = np.argsort(-columns[2])
             vars(self)["_ranked"] = [column[order] for column in columns]
         source, target, score, effect = (column[shown] for column in vars(self)["_ranked"])
@@ -134,7 +136,7 @@ class DependencyNetwork(Result):
             copy=False,
         )
 
-    @one_blas_thread()
+    @public
     def sample(
         self,
         draws: int = 250,
@@ -158,29 +160,35 @@ class DependencyNetwork(Result):
             burn_in, thin, chains: Any of these asks for the paper's long chain: by default 2,500,
                 100 and 1. Its `attrs` then hold `r_hat` and `effective_sample_size` by variable.
         """
-        from gnet.dependency.sampling import Schedule, sample
-
         schedule = Schedule.of(draws, burn_in, thin, chains, sweeps)
         return sample(
-            self,
+            self.design,
+            self.job(),
+            self.regressions,
             schedule,
             given,
             whole("seed", seed, 0),
             self.execution(threads=threads, progress=progress),
         )
 
-    def plot(self, ax: Any = None, **options: Any) -> Any:
+    def plot(
+        self, ax: Any = None, *, truth: Any = None, top: int = 5000, labels: Any = None
+    ) -> Any:
         """Draw `network()`; see `gnet.plot.network`."""
-        return self.network().plot(ax, **options)
+        return self.network().plot(ax, truth=truth, top=top, labels=labels)
+
+    def _attributes(self) -> dict[str, Any]:
+        return {"edges": self.network().edges, "notes": self.notes}
 
     def tables(self) -> dict[str, Any]:
         return self.network().tables() | {"ranking": self.ranking()}
 
     def summary(self) -> Summary:
-        network, design = self.network(), self.design
+        network, design, roles = self.network(), self.design, self.roles
         facts = {
             "Data": f"{len(design.samples):,} samples, {len(design.all_names):,} variables",
-            "Regressions": f"{len(self.targets):,} targets on {len(self.regulators):,} regulators",
+            "Regressions": f"{counted(len(roles.targets), 'target')} on "
+            + counted(len(roles.regulators), "regulator"),
             "Prior": f"{self.settings.prior}, max_size {self.settings.max_size}",
             "Edges": f"{len(network.edges):,} at a false discovery rate of 0.05",
         }

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.dependency.job import Job
-from gnet.dependency.result import DependencyNetwork
-from gnet.diagnostics import effective_sample_size, r_hat
-from gnet.errors import DivergenceError, InputError, listing, whole
+from gnet.columns.layout import columns_of
+from gnet.dependency.regressions import Regressions
+from gnet.errors import DivergenceError, InputError, ReliabilityWarning, listing, whole
+from gnet.families.diagnostics import effective_sample_size, r_hat
 from gnet.inputs.design import Design
-from gnet.notes import announce
+from gnet.notes import Note, announce
+from gnet.regression.engine import Job
 from gnet.running.batches import Execution, ranges, run_batches, span
 from gnet.running.resources import require_memory
-from gnet.selection.scorers import fixed_columns
 from pyx_core.gibbs import GibbsSampler
 from pyx_core.stop import Stop
 
@@ -55,13 +55,20 @@ class Schedule:
         return -(-self.draws // self.chains)
 
 
-def _conditionals(job: Job, network: DependencyNetwork, batch: range, stop: Stop) -> list[Any]:
+def _conditionals(
+    design: Design, job: Job, found: Regressions, batch: range, stop: Stop
+) -> list[Any]:
     """For each target, the name of the sampler's method that takes it, and its arguments."""
-    design, found = job.design, network.regressions
-    column_of = np.append(design.encoding.all_columns_of(job.regulators), -1)
-    linear, targets, rows = job.linear_scorer(stop), job.targets[span(batch)], found.model_rows
+    column_of = np.append(columns_of(design.encoding.extra, np.flatnonzero(job.prior.own >= 0)), -1)
+    linear, targets, rows = (
+        job.linear_scorer(stop),
+        job.responses.variables[span(batch)],
+        found.model_rows,
+    )
     made: list[Any] = []
-    for row, target, cross in zip(batch, targets.tolist(), job.crosses(targets), strict=True):
+    for row, target, cross in zip(
+        batch, targets.tolist(), job.shared().crosses(targets), strict=True
+    ):
         weights = found.model_weight[rows[row]]
         weights = weights[weights >= min(LEAST_WEIGHT, weights[0])]
         members = found.members[rows[row]][: len(weights)]
@@ -78,22 +85,24 @@ def _conditionals(job: Job, network: DependencyNetwork, batch: range, stop: Stop
         pool = np.zeros((len(drawn), POOL, 1 + design.basis.shape[1] + width, drawn[0][2].shape[2]))
         for i, (own, _, draws, _) in enumerate(drawn):
             columns[i, : len(own)], pool[i, :, : draws.shape[1]] = column_of[own], draws
-        own = design.encoding.columns_of(target)
+        own = columns_of(design.encoding.extra, target)
         coding = design.coding(target) / design.encoding.scale[own]
         made.append(("add_discrete", target, weights, columns, pool, own, coding))
     return made
 
 
-def _sampler(network: DependencyNetwork, clamped: Any, execution: Execution) -> GibbsSampler:
-    job = replace(network.job(), table_bytes=0)
+def _sampler(
+    design: Design, job: Job, found: Regressions, clamped: Any, execution: Execution
+) -> GibbsSampler:
+    job = replace(job, table_bytes=0).fitted_to(Execution(1))
     job.shared(execution)
     parts = run_batches(
-        lambda batch, stop: _conditionals(job, network, batch, stop),
-        ranges(len(job.targets), 64),
+        lambda batch, stop: _conditionals(design, job, found, batch, stop),
+        ranges(len(job.responses.variables), 64),
         execution,
         "Posteriors",
     )
-    sampler = GibbsSampler(len(job.targets))
+    sampler = GibbsSampler(len(job.responses.variables))
     for method, target, *arguments in (conditional for part in parts for conditional in part):
         if target not in clamped:
             getattr(sampler, method)(target, *arguments)
@@ -123,7 +132,7 @@ def _starts(design: Design, clamps: dict[int, Any], count: int, seed: int) -> Ar
     distance = np.zeros(len(everyone))
     for variable, value in clamps.items():
         own = design.take(np.array([variable]))
-        measured = own.matrix * own.encoding.scale[:, None] + own.encoding.slopes @ design.basis.T
+        measured = own.encoding.unadjusted(own.matrix, design.basis)
         gap = (measured - _clamp(design, variable, value, everyone)) / own.encoding.scale[:, None]
         distance += (
             WRONG_LEVEL * (abs(gap) > 1e-6).any(axis=0)
@@ -147,7 +156,9 @@ def _diverged(design: Design, size: Array, what: str, schedule: Schedule) -> Div
 
 
 def sample(
-    network: DependencyNetwork,
+    design: Design,
+    job: Job,
+    found: Regressions,
     schedule: Schedule,
     given: Any,
     seed: int,
@@ -155,7 +166,7 @@ def sample(
     raw: bool = False,
 ) -> pd.DataFrame:
     """`raw` leaves the draws on the scale of `Design.adjusted_frame`."""
-    design, encoding = network.design, network.design.encoding
+    encoding = design.encoding
     if given is not None and not hasattr(given, "items"):
         raise InputError("given must map variables to values, such as {'LN': 1}.")
     given = {} if given is None else dict(given.items())
@@ -163,16 +174,16 @@ def sample(
     require_memory(48 * schedule.draws * len(encoding.scale), None, "Sampling", "Take fewer draws.")
     rows = _starts(design, clamps, schedule.chains, seed)
     offsets = design.basis[rows] @ (encoding.slopes / encoding.scale[:, None]).T
-    states = np.ascontiguousarray(design.block(rows)[:, : len(rows)].T)
+    states = np.ascontiguousarray(design.columns.block(rows).T)
     for variable, value in clamps.items():
-        own = encoding.columns_of(variable)
+        own = columns_of(encoding.extra, variable)
         states[:, own] = (
             _clamp(design, variable, value, rows).T / encoding.scale[own] - offsets[:, own]
         )
-    fixed = np.ascontiguousarray(fixed_columns(design.basis[rows]).T)
+    fixed = np.ascontiguousarray(design.columns.fixed[:, rows].T)
     bound = max(BOUND, 4 * float(np.abs(states).max()))
     allowance = max([1.0, *(np.abs(states[:, list(clamps)]).max(axis=0))])
-    sampler = _sampler(network, clamps, execution)
+    sampler = _sampler(design, job, found, clamps, execution)
 
     def run(chains: range, stop: Stop) -> Array:
         own, steps = span(chains), (schedule.burn_in, schedule.thin, schedule.each)
@@ -212,7 +223,8 @@ def sample(
 def _diagnostics(by_chain: Array, names: pd.Index) -> dict[str, Any]:
     mixing = r_hat(by_chain)
     if by_chain.shape[1] >= 50 and len(stuck := names[mixing > 1.2]):
-        announce([f"The chains have not mixed for {listing(stuck)} (R-hat above 1.2). Raise thin."])
+        text = f"The chains have not mixed for {listing(stuck)} (R-hat above 1.2). Raise thin."
+        announce(Note(text, ReliabilityWarning))
     return {
         "chains": len(by_chain),
         "r_hat": dict(zip(names, mixing.tolist(), strict=True)),

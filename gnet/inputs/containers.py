@@ -10,6 +10,7 @@ from gnet._types import Array
 from gnet.errors import InputError, listing
 from gnet.inputs.names import tidy_names
 from gnet.inputs.table import Table, check_size
+from gnet.notes import as_notes
 
 MAX_LEVELS = 50
 
@@ -45,7 +46,7 @@ def as_table(
     if relevant is not None and 0 < (wanted := data.columns.isin(relevant)).sum() < len(wanted):
         data = data.loc[:, wanted]
     values, levels = _from_frame(data, role, max_levels)
-    notes = data.attrs.get("gnet_notes", ())
+    notes = as_notes(data.attrs.get("gnet_notes", ()))
     return _checked(values, data.columns, data.index, role, levels).noting(*notes)
 
 

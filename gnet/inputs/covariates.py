@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.errors import InputError, listing
+from gnet.errors import InputError, InterpretationWarning, listing
 from gnet.inputs.containers import as_table
 from gnet.inputs.table import Table
+from gnet.notes import Note
+from gnet.storage.schema import stored
 
 MAX_COVARIATE_LEVELS = 1000
 MOST_CODES = 30
@@ -44,16 +46,19 @@ def with_codes_as_labels(covariates: Table) -> Table:
     for name in codes:
         frame[name] = frame[name].astype(np.int64).astype("category")
     note = f"The covariate {listing(codes)} holds a few whole numbers, which were taken as labels."
-    return as_table(frame, "covariates", MAX_COVARIATE_LEVELS).noting(note)
+    return as_table(frame, "covariates", MAX_COVARIATE_LEVELS).noting(
+        Note(note, InterpretationWarning)
+    )
 
 
 def noting_codes(covariates: Table) -> Table:
     if not (codes := _possible_codes(covariates)):
         return covariates
-    return covariates.noting(
+    note = (
         f"The covariate {listing(codes)} enters as a linear trend. If its numbers are labels, "
         "make it categorical (in the shell, with --categorical)."
     )
+    return covariates.noting(Note(note, InterpretationWarning))
 
 
 def indicators(values: Array, names: pd.Index, levels: dict[Any, tuple[Any, ...]]) -> Array:
@@ -67,6 +72,7 @@ def indicators(values: Array, names: pd.Index, levels: dict[Any, tuple[Any, ...]
     )
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Adjustment:
     names: pd.Index

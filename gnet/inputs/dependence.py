@@ -3,8 +3,14 @@
 import numpy as np
 
 from gnet._types import Array
-from gnet.errors import counted, listing
+from gnet.errors import (
+    CollinearityWarning,
+    counted,
+    listing,
+)
 from gnet.inputs.design import Design
+from gnet.notes import Note
+from gnet.running.batches import Execution
 
 COLLINEAR = "Some columns are collinear, exact sums of one another"
 EXACT = 1e-9  # the share of a variance that rounding can leave
@@ -25,7 +31,7 @@ def find_copies(design: Design, projection: Array, skew: Array) -> tuple[Array, 
     if not plain.any():
         return ()
     suspects, runs = suspects[plain], runs[plain]
-    columns = design.rows(suspects) / np.sqrt(design.effective_samples - 1)
+    columns = design.columns.rows(suspects) / np.sqrt(design.effective_samples - 1)
     groups = []
     for run in np.split(np.arange(len(runs)), np.flatnonzero(np.diff(runs)) + 1):
         while len(run) > 1:
@@ -37,21 +43,24 @@ def find_copies(design: Design, projection: Array, skew: Array) -> tuple[Array, 
     return tuple(groups)
 
 
-def dependence_notes(design: Design) -> list[str]:
+def dependence_notes(design: Design) -> list[Note]:
     notes = []
     if design.copies:
         groups = sorted(sorted(map(str, design.names[group])) for group in design.copies)
-        notes.append(
+        text = (
             f"Found {counted(len(groups), 'group')} of duplicate columns, which share their "
             f"evidence: {listing((' = '.join(group[:5]) for group in groups), 3)}."
         )
+        notes.append(Note(text, CollinearityWarning))
     distinct = np.delete(np.arange(len(design.names)), [v for g in design.copies for v in g[1:]])
     small = 2 < len(distinct) <= min(design.effective_samples - 2, MAX_CHECKED_FOR_SUMS)
-    if small and design.stored is not None:
-        columns = design.matrix[distinct]
-        strengths, axes = np.linalg.eigh(columns @ columns.T / (design.effective_samples - 1))
+    if small:
+        columns, everyone = design.columns.take(distinct), range(len(distinct))
+        products = columns.products(Execution(1), 0)
+        strengths, axes = np.linalg.eigh(products.block(everyone, everyone) / products.square)
         involved = (np.abs(axes[:, strengths < EXACT]) > 1e-4).any(axis=1)
         if involved.any():
             names = listing(sorted(design.names[distinct[involved]], key=str))
-            notes.append(f"{COLLINEAR} ({names}). The data cannot tell which of them acts.")
+            text = f"{COLLINEAR} ({names}). The data cannot tell which of them acts."
+            notes.append(Note(text, CollinearityWarning))
     return notes

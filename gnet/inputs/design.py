@@ -1,6 +1,5 @@
 """The design: the data as the kernels see them, and the steps that take new samples there."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,40 +7,45 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.errors import InputError, counted, listing
+from gnet.columns.layout import columns_of
+from gnet.columns.protocol import Columns
+from gnet.errors import (
+    InputError,
+    ReliabilityWarning,
+    counted,
+    listing,
+)
+from gnet.families.classes import Classes
 from gnet.inputs.covariates import Adjustment
 from gnet.inputs.encoding import Encoding
 from gnet.inputs.names import explain_mismatch
-from gnet.inputs.outcome import Outcome
-from gnet.inputs.profile import variable_blocks
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform
-from gnet.notes import announce
+from gnet.notes import Note, Notes, announce
+from gnet.storage.schema import stored
 
 FAR_FROM_FITTED = 4  # standard deviations, for the median value
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Design:
     """The usable variables, in canonical order."""
 
+    columns: Columns
     encoding: Encoding
     transform: Transform
     adjustment: Adjustment | None
     covariates: Table | None
-    basis: Array  # of the covariates, samples x rank
     depth: Array
-    discrete: dict[int, Outcome]  # binary and categorical variables, as responses
+    discrete: dict[int, Classes]  # binary and categorical variables, as responses
     copies: tuple[Array, ...]  # groups of variables that are the same up to units
     samples: pd.Index
     all_names: pd.Index  # as the user gave them, unusable ones too
     places: Array  # where each variable is among those
     constants: dict[Any, Any]  # the one value of each constant column
-    notes: tuple[str, ...]
+    notes: Notes
     seed: int
-    # One of the two: padded columns x samples, or the sparse table that gives them in blocks.
-    stored: Array | None
-    source: Table | None = None
 
     @property
     def names(self) -> pd.Index:
@@ -49,50 +53,37 @@ class Design:
 
     @property
     def effective_samples(self) -> int:
-        return len(self.samples) - int(self.basis.shape[1])
+        return self.columns.effective_samples
 
     @property
-    def columns(self) -> Array:
-        return self.block(slice(0, len(self.samples))) if self.stored is None else self.stored
+    def basis(self) -> Array:
+        return self.columns.basis
 
     @property
     def matrix(self) -> Array:
-        """The columns without their padding. Each has a sum of squares of effective_samples - 1."""
-        return self.columns[:, : len(self.samples)]
+        """All columns at once."""
+        return self.columns.block(slice(None))
 
-    def block(self, samples: Array | slice) -> Array:
-        """The columns at some samples, possibly with zeros after them."""
-        if self.source is None:
-            return self.matrix[:, samples]
-        values = self.source.take_samples(samples).dense()
-        numbers = np.arange(len(self.samples))[samples]
-        values = self.transform.apply(values, self.names, self.depth[samples], self.seed, numbers)
-        return self.encoding.encode(values, self.basis[samples])
+    def copies_among(self, variables: Array) -> tuple[Array, ...]:
+        """The groups of copies, numbered by their place among these variables."""
+        groups = (pd.Index(variables).get_indexer(group) for group in self.copies)
+        return tuple(group[group >= 0] for group in groups if (group >= 0).sum() > 1)
 
     def take(self, variables: Array) -> "Design":
         """These variables alone, in this order."""
         place = np.full(len(self.names), -1)
         place[variables] = np.arange(len(variables))
-        copies = (place[group][place[group] >= 0] for group in self.copies)
-        columns = self.encoding.all_columns_of(variables)
         return replace(
             self,
             encoding=self.encoding.take(variables),
             discrete={int(place[v]): found for v, found in self.discrete.items() if place[v] >= 0},
-            copies=tuple(group for group in copies if len(group) > 1),
+            copies=self.copies_among(variables),
             places=self.places[variables],
-            stored=None if self.stored is None else self.stored[columns],
-            source=None if self.source is None else self.source.take_variables(variables),
+            columns=self.columns.take(variables),
         )
 
-    def rows(self, variables: Array) -> Array:
-        """These variables' first columns, without making a streamed design dense as a whole."""
-        if self.stored is None:
-            return self.take(variables).matrix[: len(variables)]
-        return self.matrix[variables]
-
     def dense(self) -> "Design":
-        return self if self.source is None else replace(self, stored=self.columns, source=None)
+        return replace(self, columns=self.columns.dense())
 
     def locate(self, name: Any, role: str) -> int:
         if name in self.names:
@@ -137,20 +128,21 @@ class Design:
         values = self.transform.apply(values, self.names, self.transform.depths(table), None)
         columns = self.encoding.encode(values, basis)[:, : len(table.samples)]
         if np.median(np.abs(columns)) > FAR_FROM_FITTED:
-            announce(["The new data lie far outside the fitted data. Are they on the same scale?"])
+            text = "The new data lie far outside the fitted data. Are they on the same scale?"
+            announce(Note(text, ReliabilityWarning))
         return columns, basis
 
     def decode(self, columns: Array, rows: Array, transformed: bool = False) -> pd.DataFrame:
         """Columns back in the data's units and levels, at the covariates of the measured `rows`."""
         encoding = self.encoding
-        coded = columns * encoding.scale[:, None] + encoding.slopes @ self.basis[rows].T
+        coded = encoding.unadjusted(columns, self.basis[rows])
         values = coded[: len(self.names)] + encoding.centre[:, None]
         if not transformed:
             values = self.transform.invert(values, self.names, self.depth[rows])
         frame = pd.DataFrame(values.T, self.samples[rows], self.names)
         parts = {}
         for variable, found in self.discrete.items():
-            name, own = self.names[variable], coded[encoding.columns_of(variable)]
+            name, own = self.names[variable], coded[columns_of(encoding.extra, variable)]
             codes = ((own.T[:, None] - self.coding(variable)) ** 2).sum(axis=2).argmin(axis=1)
             levels = pd.Index(found.levels)
             text = name in encoding.levels and levels.dtype != bool
@@ -174,11 +166,6 @@ class Design:
             frame[self.names[plain]] = columns[plain].T
         return frame.iloc[:, np.argsort(self.places)]
 
-    def variable_rows(self, function: Callable[[Array], Array]) -> Array:
-        """A function of each variable's row, without making a streamed design dense at once."""
-        blocks = variable_blocks(len(self.names), len(self.samples))
-        return np.concatenate([function(self.rows(np.array(block))) for block in blocks])
-
     def coding(self, variable: int) -> Array:
         """Levels x columns: a discrete variable's centred values, before covariates and scaling."""
         if variable in self.encoding.contrasts:
@@ -186,19 +173,6 @@ class Design:
         named = self.names[variable] in self.encoding.levels
         values = np.array((0, 1) if named else self.discrete[variable].levels, float)
         return np.asarray(values[:, None] - self.encoding.centre[variable])
-
-    def adjusted(self, values: Array) -> tuple[Array, Array]:
-        """A response's intercept and slopes on the covariates, and the rest of it."""
-        slopes = values @ self.basis / len(values)
-        return np.append(values.mean(), slopes), values - values.mean() - self.basis @ slopes
-
-    def standardised(self, rows: Array) -> Array:
-        """Other rows, made like the columns. One of which the covariates leave nothing is 0."""
-        rest = rows - rows.mean(axis=1, keepdims=True)
-        if self.basis.shape[1]:
-            rest -= rest @ self.basis @ self.basis.T / len(self.samples)
-        length = np.sqrt(np.einsum("ij,ij->i", rest, rest) / (self.effective_samples - 1))
-        return np.asarray(rest / np.where(length > 1e-8, length, np.inf)[:, None])
 
     def share_among_copies(self, values: Array) -> Array:
         for group in self.copies:

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
+from gnet.columns.layout import columns_of, layout_of
+from gnet.storage.schema import stored
 from pyx_core import simd
 from pyx_core.columns import standardise
 
@@ -30,39 +32,21 @@ def coded_by(table: Array, codes: Array) -> Array:
     return np.asarray(table[np.nan_to_num(codes).astype(int)].T * ~np.isnan(codes))
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """Variable j owns column j, and a categorical one also columns extra[j] to extra[j + 1].
-
-    A column is (value - centre - slopes @ covariate basis) / scale, and 0 if the value is missing.
-    """
+    """A column is (value - centre - slopes @ covariate basis) / scale, or 0 for a missing value."""
 
     names: pd.Index
     levels: dict[Any, tuple[Any, ...]]  # of the variables that are not numbers
     contrasts: dict[int, Array]  # of those with three or more levels
-    extra: Array
+    extra: Array  # see `columns.layout`
     centre: Array  # a variable each
     slopes: Array  # a column each
     scale: Array  # a column each
 
-    @staticmethod
-    def layout(variables: int, contrasts: dict[int, Array]) -> Array:
-        extra = np.zeros(variables + 1, np.intc)
-        extra[0] = variables
-        for variable, table in contrasts.items():
-            extra[variable + 1] = table.shape[1] - 1
-        return extra.cumsum(dtype=np.intc)
-
-    def columns_of(self, variable: int) -> Array:
-        return np.array([variable, *range(self.extra[variable], self.extra[variable + 1])])
-
-    def all_columns_of(self, variables: Array) -> Array:
-        """The columns in the order in which `take(variables)` has them."""
-        blocks = [v for v in variables.tolist() if v in self.contrasts] if self.contrasts else []
-        return np.concatenate([variables, *(self.columns_of(v)[1:] for v in blocks)])
-
     def take(self, variables: Array) -> "Encoding":
-        names, columns = self.names[variables], self.all_columns_of(variables)
+        names, columns = self.names[variables], columns_of(self.extra, variables)
         tables = {
             new: self.contrasts[old]
             for new, old in enumerate(variables.tolist() if self.contrasts else ())
@@ -72,11 +56,15 @@ class Encoding:
             names,
             {name: levels for name, levels in self.levels.items() if name in names},
             tables,
-            self.layout(len(variables), tables),
+            layout_of(np.diff(self.extra)[variables]),
             self.centre[variables],
             self.slopes[columns],
             self.scale[columns],
         )
+
+    def unadjusted(self, columns: Array, basis: Array) -> Array:
+        """The centred values: in their own units, and with the covariates' part put back."""
+        return np.asarray(columns * self.scale[:, None] + self.slopes @ basis.T)
 
     def encode(self, values: Array, basis: Array, rows: Array | None = None) -> Array:
         """Padded columns x samples. `rows` says where in `values` each variable is."""
@@ -86,7 +74,7 @@ class Encoding:
         out[:, samples:] = 0
         standardise(values, rows, self.centre, self.scale, out)
         for variable, table in self.contrasts.items():
-            codes, columns = values[rows[variable]], self.columns_of(variable)
+            codes, columns = values[rows[variable]], columns_of(self.extra, variable)
             coded = coded_by(table, codes)
             out[columns, :samples] = coded / self.scale[columns, None]
         if basis.shape[1]:

@@ -6,22 +6,24 @@ from typing import Any
 import numpy as np
 
 from gnet._types import Array
-from gnet.errors import counted, listing, whole
-from gnet.inputs.profile import Profile, canonical_order, profile_of, variable_blocks
+from gnet.columns.layout import variable_blocks
+from gnet.errors import counted, whole
+from gnet.inputs.profile import Profile, canonical_order, profile_of
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform
+from gnet.notes import Note, left_out
 from gnet.running.batches import span
 
 MAX_MISSING = 0.5  # of a variable's values
 
 
-def usable_in_order(table: Table, stats: Profile) -> tuple[Array, list[str]]:
+def usable_in_order(table: Table, stats: Profile) -> tuple[Array, list[Note]]:
     """The variables that can be analysed, in canonical order, and notes on the others."""
     patchy = stats.missing > MAX_MISSING * len(table.samples)
     constant = ~patchy & ~(stats.high - stats.low > 1e-13 * np.abs(stats.high))
     usable = ~patchy & ~constant
     notes = [
-        f"Left out {counted(which.sum(), noun)}{why}: {listing(table.names[which])}."
+        left_out(f"{counted(which.sum(), noun)}{why}", table.names[which])
         for which, noun, why in [
             (constant, "constant column", ""),
             (patchy, "column", " with more than half of the values missing"),

@@ -1,34 +1,49 @@
 """Missing values."""
 
+from enum import Enum, auto
+
 import numpy as np
 
 from gnet._types import Array
-from gnet.errors import counted, listing
+from gnet.errors import (
+    MissingValuesWarning,
+    counted,
+    listing,
+)
 from gnet.inputs.profile import Profile
 from gnet.inputs.table import Table
+from gnet.notes import Note
 
 DRAWN_ABOVE = 0.15  # the share of a variable's values
 
 
-def drawn_gaps(table: Table, stats: Profile) -> Array:
-    """The variables whose gaps a network fills at random.
+class Gaps(Enum):
+    """Two genes that got their means in the same samples would seem to be linked, so networks
+    fill heavy gaps with random values of the gene."""
 
-    Two genes that got their means in the same samples would seem to have been measured there.
-    """
-    drawn = stats.missing > DRAWN_ABOVE * len(table.samples)
-    if blocks := [name for name, levels in table.levels.items() if len(levels) > 2]:
-        drawn &= ~table.names.isin(blocks)
-    return drawn
+    MEAN = auto()
+    DRAWN = auto()
+    LEFT = auto()  # to a method that fills them itself, and says so
+
+    def drawn(self, table: Table, stats: Profile) -> Array:
+        """Which variables are filled at random."""
+        drawn = (stats.missing > DRAWN_ABOVE * len(table.samples)) & (self is Gaps.DRAWN)
+        if blocks := [name for name, levels in table.levels.items() if len(levels) > 2]:
+            drawn &= ~table.names.isin(blocks)
+        return drawn
 
 
-def gap_notes(table: Table, stats: Profile, usable: Array, drawn: Array) -> list[str]:
+def gap_notes(table: Table, stats: Profile, usable: Array, drawn: Array) -> list[Note]:
     if not stats.missing.any():
         return []
     gappy = np.sort(usable[stats.missing[usable] > 0])
     ways = {"the column's mean": ~drawn[gappy], "random values of the column": drawn[gappy]}
     return [
-        f"Filled {counted(int(stats.missing[gappy[which]].sum()), 'missing value')} in "
-        f"{counted(which.sum(), 'column')} ({listing(table.names[gappy[which]])}) with {way}."
+        Note(
+            f"Filled {counted(int(stats.missing[gappy[which]].sum()), 'missing value')} in "
+            f"{counted(which.sum(), 'column')} ({listing(table.names[gappy[which]])}) with {way}.",
+            MissingValuesWarning,
+        )
         for way, which in ways.items()
         if which.any()
     ]

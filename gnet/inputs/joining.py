@@ -7,9 +7,17 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.errors import InputError, counted, listing, suggestion
+from gnet.errors import (
+    InputError,
+    InterpretationWarning,
+    LeftOutWarning,
+    counted,
+    listing,
+    suggestion,
+)
 from gnet.inputs.containers import as_table, is_anndata
 from gnet.inputs.table import Table
+from gnet.notes import Note, left_out
 
 MIN_SAMPLES = 4
 
@@ -132,11 +140,10 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
     keep = np.ones(len(table.samples), bool)
     found = {}
     consumed: list[Any] = []
-    notes: list[str] = []
+    notes: list[Note] = []
     if len(blank := _blank_samples(table)) and not complete:
         notes.append(
-            f"Left out {counted(len(blank), 'sample')} without any value: "
-            f"{listing(table.samples[blank])}."
+            left_out(f"{counted(len(blank), 'sample')} without any value", table.samples[blank])
         )
         keep[blank] = False
     for role, value in given.items():
@@ -152,10 +159,14 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
         rows = _rows_of(frame, labelled, table, role, isinstance(data, pd.DataFrame))
         by_number = _is_unnamed(table.samples) or _is_unnamed(frame.index)
         if by_number and (rows != np.arange(len(rows))).any():
-            notes.append(f"Matched the {role} to X by their index, which is in another order.")
+            text = f"Matched the {role} to X by their index, which is in another order."
+            notes.append(Note(text, InterpretationWarning))
         if role == "response" and labelled and names is None:
             copies = [name for name, column in frame.items() if _repeats(column, rows, table)]
-            notes += [f"'{name}' is the response, so it is no candidate." for name in copies]
+            notes += [
+                Note(f"'{name}' is the response, so it is no candidate.", LeftOutWarning)
+                for name in copies
+            ]
             consumed += copies
         if not len(frame):
             raise InputError(f"The {role} has no rows. Give one value for each sample.")
@@ -170,13 +181,12 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
                 said = f"{counted(lacking.sum(), 'sample')} {why}"
                 if complete:
                     raise InputError(f"{said}: {listing(table.samples[lacking])}. Fill them in.")
-                notes.append(f"Left out {said}: {listing(table.samples[lacking])}.")
+                notes.append(left_out(said, table.samples[lacking]))
                 keep &= ~lacking
         if np.count_nonzero(rows >= 0) < len(frame) and not complete:
             extra = frame.index.delete(rows[rows >= 0])
-            notes.append(
-                f"The matrix lacks {counted(len(extra), 'sample')} of the {role}: {listing(extra)}."
-            )
+            text = f"The matrix lacks {counted(len(extra), 'sample')} of the {role}"
+            notes.append(Note(f"{text}: {listing(extra)}.", LeftOutWarning))
         found[role] = frame, rows
     if keep.sum() < least:
         raise InputError(

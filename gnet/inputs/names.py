@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.errors import InputError, counted, listing, suggestion
+from gnet.errors import InputError, LeftOutWarning, NamesWarning, counted, listing, suggestion
+from gnet.notes import Note, Notes
 
 # What Excel makes of MARCH1, SEPT2, DEC1 and their like.
 _MONTHS = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Sept|Oct|Nov|Dec)"
@@ -23,9 +24,7 @@ _IDENTIFIERS = {
 }
 
 
-def tidy_names(
-    names: pd.Index, values_at: Callable[[Array], Any]
-) -> tuple[pd.Index, tuple[str, ...]]:
+def tidy_names(names: pd.Index, values_at: Callable[[Array], Any]) -> tuple[pd.Index, Notes]:
     """Unique names, and notes on anything odd. `values_at` gives some genes' values, a row each."""
     notes = []
     if names.dtype.kind not in "iu":
@@ -56,7 +55,7 @@ def tidy_names(
                     copies[name] += 1
                 renamed[place] = f"{name}#{copies[name]}"
         names = pd.Index(renamed, name=names.name)
-    return names, tuple(notes)
+    return names, tuple(Note(text, NamesWarning) for text in notes)
 
 
 def _kind(names: pd.Index) -> str:
@@ -96,7 +95,7 @@ def as_names(names: Any) -> pd.Index:
 
 def match_genes(
     wanted: Any, genes: pd.Index, samples: pd.Index, role: str
-) -> tuple[pd.Index, tuple[str, ...]]:
+) -> tuple[pd.Index, Notes]:
     """The wanted names that are genes. Lists from databases always hold some that are not."""
     wanted = as_names(wanted)
     if wanted.dtype == bool:
@@ -111,15 +110,14 @@ def match_genes(
         )
     if known.all():
         return wanted, ()
-    return wanted[known], (
+    text = (
         f"{(~known).sum():,} of the {len(wanted):,} {role} are not in the data and were ignored: "
-        f"{listing(wanted[~known])}.",
+        f"{listing(wanted[~known])}."
     )
+    return wanted[known], (Note(text, LeftOutWarning),)
 
 
-def checked_weights(
-    weights: Any, genes: pd.Index, samples: pd.Index
-) -> tuple[pd.Series, tuple[str, ...]]:
+def checked_weights(weights: Any, genes: pd.Index, samples: pd.Index) -> tuple[pd.Series, Notes]:
     if not isinstance(weights, pd.Series | dict):
         if np.shape(weights) != (len(genes),):
             raise InputError("prior_weights must map gene names to weights, or have one a column.")

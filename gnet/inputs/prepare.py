@@ -7,22 +7,32 @@ from typing import Any
 import numpy as np
 
 from gnet._types import Array
-from gnet.errors import InputError, counted, listing, whole
+from gnet.columns.protocol import DENSE_BYTES
+from gnet.errors import (
+    CollinearityWarning,
+    InputError,
+    LeftOutWarning,
+    ReliabilityWarning,
+    counted,
+    listing,
+    whole,
+)
+from gnet.families.classes import Classes
+from gnet.inputs import scaling
 from gnet.inputs.covariates import Adjustment, covariate_table, noting_codes, with_codes_as_labels
 from gnet.inputs.dependence import dependence_notes, find_copies
 from gnet.inputs.design import Design
 from gnet.inputs.filtering import constants, most_variable, usable_in_order
-from gnet.inputs.gaps import drawn_gaps, gap_notes
+from gnet.inputs.gaps import Gaps, gap_notes
 from gnet.inputs.joining import join
-from gnet.inputs.outcome import Outcome
-from gnet.inputs.profile import BLOCK_VALUES, Profile, profile
-from gnet.inputs.scaling import learn_encoding, learn_moments
+from gnet.inputs.profile import Profile, profile
+from gnet.inputs.response import as_classes
+from gnet.inputs.scaling import learn_columns
+from gnet.inputs.sparse import streamed_bytes
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform, learn_transform
+from gnet.notes import Note, left_out
 from gnet.running.resources import require_memory
-
-DENSE_BYTES = 28  # for each value
-STREAMED_ABOVE = 2**24  # values; a larger sparse matrix is never made dense as a whole
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,7 @@ class Preparation:
     seed: int = 0
     keep: Collection[Any] = ()  # whatever top_variable says
     only: Collection[Any] | None = None  # the other columns serve just to learn the transform
+    gaps: Gaps = Gaps.DRAWN
     network: bool = True  # every pair is tested, so what the genes share must not link them
 
 
@@ -40,13 +51,9 @@ def working_bytes(table: Table, how: Preparation) -> float:
     variables, samples = table.values.shape
     if how.top_variable is not None:
         variables = min(variables, whole("top_variable", how.top_variable, 1) + len(how.keep))
-    if table.is_sparse and variables * samples > STREAMED_ABOVE:
+    if table.is_sparse and variables * samples > scaling.STREAMED_ABOVE:
         return streamed_bytes(table)
     return float(DENSE_BYTES * variables * samples)
-
-
-def streamed_bytes(table: Table) -> float:
-    return float(48 * table.values.nnz + 80 * BLOCK_VALUES)
 
 
 def design_of(data: Any, covariates: Any, how: Preparation, memory: Any = None) -> Design:
@@ -62,16 +69,18 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
         raise InputError("X has no columns. Give a table of samples x genes.")
     stats = profile(table)
     order, notes = usable_in_order(table, stats)
-    drawn = drawn_gaps(table, stats) & how.network
-    notes += gap_notes(table, stats, order, drawn)
+    drawn = how.gaps.drawn(table, stats)
+    notes += [] if how.gaps is Gaps.LEFT else gap_notes(table, stats, order, drawn)
     transform, said = learn_transform(table, stats, order, how.transform)
     notes += said
     depth = transform.depths(table)
     if transform.kind != "none" and len(empty := table.samples[depth < 1e-3 * np.median(depth)]):
-        notes.append(f"Samples with next to no counts add only noise; leave out {listing(empty)}.")
+        text = f"Samples with next to no counts add only noise; leave out {listing(empty)}."
+        notes.append(Note(text, ReliabilityWarning))
     if how.top_variable is not None:
         order = most_variable(table, stats, order, transform, depth, how.top_variable, how.keep)
-        notes.append(f"Kept the {len(order):,} most variable of {len(table.names):,} columns.")
+        text = f"Kept the {len(order):,} most variable of {len(table.names):,} columns."
+        notes.append(Note(text, LeftOutWarning))
     if how.only is not None:
         order = order[table.names[order].isin(list(how.only))]
     if covariates is not None:
@@ -82,39 +91,29 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
     if adjustment is not None and covariates is not None:
         basis = adjustment.basis(covariates)
         if basis.shape[1] < len(adjustment.centre) - len(adjustment.levels):
-            notes.append("Some covariates are constant or repeat others, and add nothing.")
+            text = "Some covariates are constant or repeat others, and add nothing."
+            notes.append(Note(text, CollinearityWarning))
 
-    streamed = table.is_sparse and len(order) * samples > STREAMED_ABOVE
-    streamed = streamed and not drawn.any()
-    if transform.kind == "none" and not (basis.shape[1] or table.is_sparse or drawn.any()):
-        scale = stats.spread[order] / np.sqrt(samples - 1)
-        moments = stats.mean[order], np.empty((len(order), 0)), scale
-        values, rows = table.values, order
-    else:
-        moments, values = learn_moments(
-            table, order, transform, depth, basis, seed, streamed, drawn[order]
-        )
-        rows = np.arange(len(order))
-    encoding = learn_encoding(table, order, basis, *moments)
-    if len(spent := np.flatnonzero(encoding.scale[: len(order)] == 0)):
+    columns, encoding, spent = learn_columns(
+        table, stats, order, drawn[order], transform, depth, basis, seed
+    )
+    if len(spent):
         reason = (
             "the covariates explain entirely" if basis.shape[1] else "the transform made constant"
         )
         notes.append(
-            f"Left out {counted(len(spent), 'column')} that {reason}: "
-            f"{listing(encoding.names[spent])}."
+            left_out(f"{counted(len(spent), 'column')} that {reason}", table.names[order[spent]])
         )
-        left = np.delete(np.arange(len(order)), spent)
-        encoding, order, rows = encoding.take(left), order[left], rows[left]
+        order = np.delete(order, spent)
     if not len(order) and how.only is None:
         raise InputError(f"No column of X is left to analyse. {' '.join(notes)}")
 
     design = Design(
+        columns=columns,
         encoding=encoding,
         transform=transform,
         adjustment=adjustment,
         covariates=covariates,
-        basis=basis,
         depth=depth,
         discrete=_discrete(table, stats, order, transform),
         copies=(),
@@ -124,8 +123,6 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
         constants=constants(table, stats),
         notes=(),
         seed=seed,
-        stored=None if streamed else encoding.encode(values, basis, rows),
-        source=table.take_variables(order) if streamed else None,
     )
     design = replace(design, copies=find_copies(design, stats.projection[order], stats.skew[order]))
     return replace(design, notes=(*table.notes, *notes, *dependence_notes(design)))
@@ -133,7 +130,7 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
 
 def _discrete(
     table: Table, stats: Profile, order: Array, transform: Transform
-) -> dict[int, Outcome]:
+) -> dict[int, Classes]:
     names = table.names[order]
     chosen = stats.two_valued[order] > 0
     if transform.kind != "none":
@@ -152,6 +149,5 @@ def _discrete(
             levels = (kind(stats.low[place]), kind(stats.high[place]))
             values = (values - levels[0]) / (levels[1] - levels[0])
         codes = np.nan_to_num(values, nan=-1).astype(np.int8)
-        family = "logistic" if len(levels) == 2 else "multinomial"
-        found[variable] = Outcome(name, family, codes, levels)
+        found[variable] = as_classes(name, codes, levels)
     return found

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
+from gnet.columns.layout import variable_blocks
 from gnet.inputs.table import Table
-from gnet.running.batches import ranges, span
+from gnet.running.batches import span
 from pyx_core.columns import describe
-
-BLOCK_VALUES = 2**22  # of a sparse table, this many are dense at a time
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,6 @@ class Profile:
 
     def __getitem__(self, variables: Any) -> "Profile":
         return Profile(*(getattr(self, field.name)[variables] for field in fields(self)))
-
-
-def variable_blocks(variables: int, samples: int) -> list[range]:
-    return ranges(variables, max(1, BLOCK_VALUES // samples))
 
 
 def _probe(samples: int) -> Array:

@@ -9,6 +9,8 @@ import pandas as pd
 
 from gnet._types import Array
 from gnet.errors import InputError, listing, suggestion
+from gnet.notes import Note, Notes
+from gnet.storage.schema import stored
 
 MAX_VARIABLES = 2_000_000
 MAX_SAMPLES = 5_000_000
@@ -28,6 +30,7 @@ def check_size(samples: int, variables: int, stored_values: int, source: str) ->
             )
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Table:
     values: Any  # variables x samples, a float array or CSR; NaN is missing
@@ -35,7 +38,7 @@ class Table:
     samples: pd.Index
     levels: dict[Any, tuple[Any, ...]] = field(default_factory=dict)  # values index these
     clinical: tuple[Any, ...] = ()  # numeric variables that are not expression
-    notes: tuple[str, ...] = ()
+    notes: Notes = ()
 
     @property
     def is_sparse(self) -> bool:
@@ -45,7 +48,7 @@ class Table:
         block = self.values[variables]
         return np.asarray(block.toarray() if self.is_sparse else block, np.float64)
 
-    def noting(self, *notes: str) -> Self:
+    def noting(self, *notes: Note) -> Self:
         return replace(self, notes=tuple(dict.fromkeys(self.notes + notes)))
 
     def take_samples(self, rows: Array | slice) -> Self:

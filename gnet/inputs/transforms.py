@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.errors import InputError, counted, listing, one_of
+from gnet.columns.layout import variable_blocks
+from gnet.errors import InputError, TransformWarning, counted, listing, one_of
 from gnet.inputs import counts
-from gnet.inputs.profile import Profile, variable_blocks
+from gnet.inputs.profile import Profile
 from gnet.inputs.table import Table
+from gnet.notes import Note, Notes
 from gnet.running.batches import span
+from gnet.storage.schema import stored
 
 TRANSFORMS = ("auto", "none", "log", "log_cpm", "normal_scores", "counts")
 MIN_GENES = 20  # with fewer, depth cannot be told from biology
@@ -27,6 +30,7 @@ _DESCRIPTIONS = {
 }
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Transform:
     kind: str = "none"
@@ -152,25 +156,31 @@ def _automatic(table: Table, stats: Profile, numeric: Array) -> tuple[str, Array
 
 def learn_transform(
     table: Table, stats: Profile, order: Array, kind: Any
-) -> tuple[Transform, tuple[str, ...]]:
+) -> tuple[Transform, Notes]:
     """`order` lists the usable variables canonically."""
     one_of("transform", kind, TRANSFORMS)
     genes = order
     if table.levels or table.clinical:
         genes = order[~table.names[order].isin([*table.levels, *table.clinical])]
-    notes: tuple[str, ...] = ()
+    notes: Notes = ()
     if kind == "auto":
         kind, genes = _automatic(table, stats, genes)
         if kind != "none":
             notes = (
-                f"The values of {counted(len(genes), 'gene')} {_DESCRIPTIONS[kind]}. "
-                "transform='none' leaves them as they are.",
+                Note(
+                    f"The values of {counted(len(genes), 'gene')} {_DESCRIPTIONS[kind]}. "
+                    "transform='none' leaves them as they are.",
+                    TransformWarning,
+                ),
             )
         elif len(genes) < MIN_GENES and _look_like_counts(table, stats, genes):
             notes = (
-                f"These may be raw counts, but depth cannot be told from biology in under "
-                f"{MIN_GENES} genes, so they were left as they are. Give the whole matrix, or "
-                "transform='counts'.",
+                Note(
+                    f"These may be raw counts, but depth cannot be told from biology in under "
+                    f"{MIN_GENES} genes, so they were left as they are. Give the whole matrix, or "
+                    "transform='counts'.",
+                    TransformWarning,
+                ),
             )
     elif kind in ("log", "normal_scores"):
         genes = genes[stats.two_valued[genes] == 0]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
+from gnet.declaration.methods import public
 from gnet.errors import InputError
 from gnet.inputs.names import explain_mismatch
 from gnet.network.network import Network
@@ -69,6 +70,7 @@ def _log_choose(n: int, k: int) -> float:
     return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 
 
+@public
 def evaluate(network: Any, truth: Any, directed: bool | None = None) -> pd.Series:
     """Compare a network or a ranking with the truth.
 

@@ -1,23 +1,36 @@
 """The result of every network method."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gnet._types import Array, FilePath
-from gnet.errors import InputError, optional, whole
+from gnet.errors import (
+    InputError,
+    optional,
+    whole,
+)
+from gnet.exports.attributes import network_attributes
+from gnet.exports.cytoscape import send
+from gnet.exports.graph import Graph
+from gnet.exports.graphs import to_igraph, to_networkx
+from gnet.exports.page import Embedded
+from gnet.exports.writing import write
 from gnet.inputs.design import Design
 from gnet.inputs.names import as_names, explain_mismatch
-from gnet.result import Result
-from gnet.summary import Summary
+from gnet.notes import Note, Notes
+from gnet.output.result import Result
+from gnet.output.summary import Summary
+from gnet.storage.schema import stored
 
 CORE_COLUMNS = ["source", "target", "weight", "sign", "directed"]
 
 
+@stored
 @dataclass(frozen=True, eq=False, repr=False)
-class Network(Result):
+class Network(Graph, Result):
     """A gene network.
 
     Attributes:
@@ -30,13 +43,6 @@ class Network(Result):
         details: The method's own tables, such as `orders`.
     """
 
-    edges: pd.DataFrame
-    nodes: pd.DataFrame
-    method: str = "imported"
-    parameters: dict[str, Any] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-    details: dict[str, pd.DataFrame] = field(default_factory=dict)
-
     @classmethod
     def of(
         cls,
@@ -46,7 +52,7 @@ class Network(Result):
         columns: dict[str, Any],
         method: str,
         parameters: dict[str, Any],
-        notes: tuple[str, ...] = (),
+        notes: Notes = (),
         details: dict[str, pd.DataFrame] | None = None,
     ) -> "Network":
         """From edges between a design's variables. `columns` has at least weight and sign."""
@@ -95,13 +101,6 @@ class Network(Result):
         nodes = pd.DataFrame(index=names[:0]) if nodes is None else nodes
         nodes = nodes.reindex(nodes.index.append(names.difference(nodes.index, sort=False)))
         return cls(edges, nodes.rename_axis("name"))._recounted()
-
-    def ends(self) -> tuple[Array, Array]:
-        """The rows of `nodes` at which each edge starts and ends."""
-        source, target = (self.nodes.index.get_indexer(self.edges[end]) for end in CORE_COLUMNS[:2])
-        if (source < 0).any() or (target < 0).any():
-            raise InputError("An edge names a gene that is not in nodes. Add it, or drop the edge.")
-        return source, target
 
     def _recounted(self) -> "Network":
         degree = np.bincount(np.concatenate(self.ends()), minlength=len(self.nodes))
@@ -159,49 +158,40 @@ class Network(Result):
 
         `format` may also be "pyscenic", "beeline" or "dream", for those tools' edge tables.
         """
-        from gnet.network.writing import write
-
         write(self, path, format)
 
     def to_igraph(self) -> Any:
         """An igraph Graph with all attributes. It is directed if any edge is."""
-        from gnet.network.graphs import to_igraph
-
         return to_igraph(self)
 
     def to_networkx(self) -> Any:
         """A NetworkX Graph with all attributes, or a DiGraph if any edge is directed."""
-        from gnet.network.graphs import to_networkx
-
         return to_networkx(self, optional("networkx", "networkx"))
 
     def to_r(self) -> Any:
         """An R igraph with all attributes, through rpy2."""
-        from gnet.network.attributes import network_attributes
         from r_bridge import to_igraph
 
         return to_igraph(self.edges, self.nodes, *self.ends(), network_attributes(self))
 
     def to_cytoscape(self, base_url: str | None = None) -> int:
         """Open the network, styled, in a running Cytoscape, and return its ID there."""
-        from gnet.network.cytoscape import send
-
         return send(self, base_url)
 
-    def plot(self, ax: Any = None, **options: Any) -> Any:
+    def plot(
+        self, ax: Any = None, *, truth: Any = None, top: int = 5000, labels: Any = None
+    ) -> Any:
         """Draw the network; see `gnet.plot.network`."""
         from gnet import plot
 
-        return plot.network(self, ax=ax, **options)
+        return plot.network(self, truth, top=top, labels=labels, ax=ax)
 
     def show(self, height: int = 600) -> Any:
         """An interactive view for a notebook, with zoom, gene search and edge details."""
-        from gnet.network.page import Embedded
-
         return Embedded(self, height)
 
-    def tables(self) -> dict[str, Any]:
-        return {"edges": self.edges, "nodes": self.nodes.reset_index(), **self.details}
+    def _attributes(self) -> dict[str, Any]:
+        return self.tables() | {"attributes": network_attributes(self)}
 
     def summary(self) -> Summary:
         edges, degree = self.edges, self.nodes["degree"]
@@ -235,14 +225,14 @@ def _with_weight(edges: pd.DataFrame) -> pd.DataFrame:
     return edges.assign(weight=1.0)
 
 
-def why_empty(design: Design, needed_correlation: float | None = None, samples: int = 0) -> str:
+def why_empty(design: Design, needed_correlation: float | None = None, samples: int = 0) -> Note:
     pairs = len(design.names) * (len(design.names) - 1) // 2
     bar = (
         "No pair of genes has the evidence"
         if needed_correlation is None
         else f"An edge needs a correlation above {needed_correlation:.3f}"
     )
-    return (
+    return Note(
         f"No edge passed. {bar} to stand out from noise, with "
         f"{samples or design.effective_samples:,} samples and {pairs:,} pairs. "
         "More samples, or fewer genes, give more power."

@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import FilePath
+from gnet.declaration.methods import public
 from gnet.errors import InputError, optional
-from gnet.inputs.layout import NUMBER
-from gnet.inputs.matrices import plain
-from gnet.inputs.sheets import read_text_table, typed_table
-from gnet.inputs.text import Source
 from gnet.network.network import Network
-from gnet.tables import unguarded
+from gnet.notes import as_notes
+from gnet.output.tables import unguarded
+from gnet.readers.layout import NUMBER
+from gnet.readers.matrices import plain
+from gnet.readers.sheets import read_text_table, typed_table
+from gnet.readers.text import Source
 
 _COLUMNS = {
     "source": ("source", "tf", "gene1", "regulator", "regulatorygene", "from"),
@@ -40,7 +42,7 @@ def _network(edges: pd.DataFrame, nodes: pd.DataFrame | None, about: dict[str, A
         Network.from_edges(edges, nodes),
         method=about.get("method", "imported"),
         parameters=json.loads(about["parameters"]) if ours else {},
-        notes=tuple(str(about.get("notes", "")).splitlines()),
+        notes=as_notes(str(about.get("notes", "")).splitlines()),
     )
 
 
@@ -162,6 +164,7 @@ def _loose_table(source: Source) -> pd.DataFrame:
     return pd.concat([text[["source", "target"]], rest], axis=1)
 
 
+@public
 def read_network(path: FilePath) -> Network:
     """Read CX2, GraphML, or an edge table: gnet's, pySCENIC's, BEELINE's or DREAM's.
 

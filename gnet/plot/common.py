@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from gnet.network.style import NEGATIVE, POSITIVE
+from gnet.exports.style import NEGATIVE, POSITIVE
 
 COLOURS = (POSITIVE, NEGATIVE, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe-Ito
 GREY = "#999999"

@@ -9,10 +9,10 @@ from matplotlib.lines import Line2D
 
 from gnet._types import Array
 from gnet.errors import InputError
-from gnet.network import style
-from gnet.network.attributes import label_column
+from gnet.exports import style
+from gnet.exports.attributes import label_column
+from gnet.exports.layout import positions
 from gnet.network.evaluation import curve, evaluate, judge
-from gnet.network.layout import positions
 from gnet.network.network import Network
 from gnet.network.reading import as_network
 from gnet.plot.common import COLOURS, GREY, axes, colour, label_points, named, text

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from gnet import __version__, plot
 from gnet._types import FilePath
-from gnet.atomic import replacing
-from gnet.page import page
-from gnet.summary import Summary
+from gnet.output.page import page
+from gnet.output.summary import Summary
+from gnet.storage.atomic import replacing
 
 
 def _figure(caption: str, draw: Callable[[Any], Any], height: float = 4.5) -> str:
@@ -40,7 +40,7 @@ def selection_report(
     ]
     if validation is not None:
         parts.append(validation.summary().html)
-        if fit.family != "cox":
+        if fit.average.outcome.has_intercept:  # else a prediction is not on the response's scale
             parts.append(_figure("Predictions out of fold", validation.plot))
     if sizes is not None:
         parts.append(_figure("Choosing max_size", lambda ax: plot.max_size(sizes, ax=ax)))

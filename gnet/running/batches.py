@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 from typing import Any, TypeVar
 
 from gnet._types import FilePath
+from gnet.notes import muted
 from gnet.running.blas import one_blas_thread
+from gnet.running.checkpoint import Checkpoint
+from gnet.running.cluster import on_cluster
 from gnet.running.resources import thread_count
 from pyx_core.stop import Stop
 
@@ -39,10 +43,6 @@ class Execution:
         return Execution(self.threads, self.progress, memory=self.memory)
 
 
-def inside_batch() -> bool:
-    return getattr(_worker, "nested", False)
-
-
 @contextmanager
 def watched(by_a_person: bool) -> Iterator[None]:
     """For hosts such as R, whose console is not a terminal."""
@@ -57,7 +57,7 @@ def run_one(work: Work[T], batch: Any, stop: Stop) -> T:
     """Run a batch on this thread. Any batches that it starts stay on it, and share its flag."""
     _worker.nested, _worker.stop = True, stop
     try:
-        with one_blas_thread():
+        with one_blas_thread(), muted():
             return work(batch, stop)
     finally:
         _worker.nested = False
@@ -117,15 +117,13 @@ def run_batches(
 
     `identity` gives the data and settings that a checkpoint must match.
     """
-    if inside_batch():
+    if getattr(_worker, "nested", False):
         return [_unless_stopped(work, batch) for batch in batches]
     sizes = [len(batch) if isinstance(batch, range) else 1 for batch in batches]
     results: dict[int, T] = {}
     with ExitStack() as stack:
         journal = None
         if execution.checkpoint is not None and identity is not None:
-            from gnet.running.checkpoint import Checkpoint
-
             journal = stack.enter_context(closing(Checkpoint(execution.checkpoint, identity())))
             results = journal.finished
         left = {number: batch for number, batch in enumerate(batches) if number not in results}
@@ -136,9 +134,7 @@ def run_batches(
         if execution.client is None:
             finishing = _on_threads(work, left, thread_count(execution.threads))
         else:
-            from gnet.running.cluster import on_cluster
-
-            finishing = on_cluster(work, left, execution.client)
+            finishing = on_cluster(partial(run_one, work), left, execution.client)
         for finished in stack.enter_context(closing(finishing)):
             if finished is not None:
                 results[finished[0]] = finished[1]

@@ -1,24 +1,24 @@
 """Batches on a dask.distributed cluster. The job, with its data, is sent once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from time import sleep
 from typing import Any
 
 from gnet.errors import InputError, optional
-from gnet.running.batches import POLL_SECONDS, T, Work, run_one
 from pyx_core.stop import Stop
 
+POLL_SECONDS = 0.02
 RESENDS = 5  # the job is sent again only if every worker that held it has died
 
 
-def _run_remotely(work: Work[T], batch: Any) -> T:
-    return run_one(work, batch, Stop())
+def _run_remotely(work: Callable[[Any, Stop], Any], batch: Any) -> Any:
+    return work(batch, Stop())
 
 
 def on_cluster(
-    work: Work[T], batches: dict[int, Any], client: Any
-) -> Iterator[tuple[int, T] | None]:
+    work: Callable[[Any, Stop], Any], batches: dict[int, Any], client: Any
+) -> Iterator[tuple[int, Any] | None]:
     distributed = optional("distributed", "dask")
     if not isinstance(client, distributed.Client):
         raise InputError(f"client must be a distributed.Client, not {type(client).__name__}.")
@@ -39,7 +39,7 @@ def on_cluster(
                         continue
                     del left[finished[0]]
                     yield finished
-                sleep(POLL_SECONDS / 5)
+                sleep(POLL_SECONDS)
                 yield None
         finally:
             client.cancel([*numbers, job])

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
+from gnet.columns.layout import columns_of
 from gnet.inputs.design import Design
 from gnet.selection.averaging import Average
 
@@ -43,7 +44,7 @@ def _terms(design: Design) -> tuple[list[Any], Array]:
             slopes = slopes[max(1, len(levels)) :]
     for variable, name in enumerate(encoding.names):
         if variable in encoding.contrasts:
-            effects = encoding.contrasts[variable] @ per_unit[encoding.columns_of(variable)]
+            effects = encoding.contrasts[variable] @ per_unit[columns_of(encoding.extra, variable)]
             intercept = intercept + add(name, encoding.levels[name], effects)
         else:
             intercept = intercept - encoding.centre[variable] * per_unit[variable]
@@ -58,15 +59,15 @@ def averaged_coefficients(average: Average) -> pd.DataFrame:
     first: Any = 0.0
     second: Any = 0.0
     inclusion = np.zeros(len(names))
-    for model in average.draws:
+    for weight, model in zip(average.weights, average.draws, strict=True):
         used = mapping[:, np.append(fixed, len(fixed) + model.columns)]
         mean = model.coefficients.mean(axis=0)
         spread = model.coefficients - mean
         covariance = np.einsum("dac,dbc->cab", spread, spread) / len(spread)
-        first = first + model.weight * (used @ mean)
+        first = first + weight * (used @ mean)
         variance = ((used @ covariance) * used).sum(axis=2).T
-        second = second + model.weight * (variance + (used @ mean) ** 2)
-        inclusion += model.weight * used.any(axis=1)
+        second = second + weight * (variance + (used @ mean) ** 2)
+        inclusion += weight * used.any(axis=1)
     classes = first.shape[1]
     table = pd.DataFrame(
         {"mean": first.ravel(), "sd": np.sqrt(np.maximum(second - first**2, 0)).ravel()},
@@ -76,4 +77,4 @@ def averaged_coefficients(average: Average) -> pd.DataFrame:
         table.insert(0, "class", list(average.outcome.levels) * len(names))
     order = np.argsort(-inclusion.repeat(classes).round(9), kind="stable")
     table = table.iloc[order[inclusion.repeat(classes)[order] > 0]]
-    return table.drop(INTERCEPT) if average.outcome.family == "cox" else table
+    return table if average.outcome.has_intercept else table.drop(INTERCEPT)

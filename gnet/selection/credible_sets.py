@@ -26,7 +26,7 @@ def _coverage(chosen: list[int], inclusion: Array, states: Array) -> float:
 def credible_sets(design: Design, inclusion: Array, states: Array) -> pd.DataFrame:
     """Grow a set from each leading gene, by the most probable genes that keep it pure."""
     ranked = leading(inclusion, 5e-4)[:MOST_CONSIDERED]
-    columns = design.columns[ranked] / np.sqrt(design.effective_samples - 1)
+    columns = design.columns.rows(ranked) / np.sqrt(design.effective_samples - 1)
     leads = np.abs(columns[: min(MOST_LEADS, (inclusion > 0.005).sum())] @ columns.T)
     names = design.names.to_numpy()[ranked]
     free = np.ones(len(ranked), bool)

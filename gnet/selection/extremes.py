@@ -9,14 +9,17 @@ from dataclasses import replace
 import numpy as np
 
 from gnet._types import Array
+from gnet.errors import TransformWarning
+from gnet.families.outcome import Outcome
 from gnet.inputs.design import Design
-from gnet.inputs.outcome import Outcome
+from gnet.notes import Note
 
 FAR_FROM_NORMAL = 12  # Jarque and Bera's statistic; normal data pass it about once in 200
 DOUBTFUL = 0.05  # the empty model's probability, given the normal scores
-NOTE = (
+NOTE = Note(
     "The response is far from normal, and without its extreme values no gene clearly predicts it. "
-    "So the models were scored on its normal scores. If it is skewed, consider its logarithm."
+    "So the models were scored on its normal scores. If it is skewed, consider its logarithm.",
+    TransformWarning,
 )
 
 
@@ -33,6 +36,6 @@ def as_normal_scores(design: Design, outcome: Outcome) -> Outcome:
     """Of what the covariates leave. Ties are broken at random, or the scores would stay skewed."""
     from scipy.special import ndtri
 
-    rest = design.adjusted(outcome.values)[1].astype(np.float32)
+    rest = design.columns.adjusted(outcome.values)[1].astype(np.float32)
     order = np.lexsort((np.random.default_rng(design.seed).random(len(rest)), rest))
     return replace(outcome, values=ndtri((np.argsort(order) + 0.5) / len(rest)))

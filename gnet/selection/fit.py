@@ -2,30 +2,40 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gnet._types import Array
-from gnet.errors import InputError, counted, fraction, listing
+from gnet._types import Array, FilePath
+from gnet.declaration.methods import public
+from gnet.dependency.learning import dependency_network
+from gnet.dependency.result import DependencyNetwork
+from gnet.errors import (
+    InputError,
+    LeftOutWarning,
+    MissingValuesWarning,
+    counted,
+    fraction,
+    listing,
+)
 from gnet.inputs.containers import as_table, is_anndata
 from gnet.inputs.covariates import covariate_table
 from gnet.inputs.joining import join
 from gnet.inputs.table import Table
-from gnet.notes import announce
-from gnet.result import Result
+from gnet.notes import Note, Notes, announce
+from gnet.output.result import Result
+from gnet.output.summary import Summary
 from gnet.running.blas import one_blas_thread
 from gnet.selection.averaging import Average
 from gnet.selection.coefficients import averaged_coefficients
-from gnet.summary import Summary
-
-if TYPE_CHECKING:
-    from gnet.dependency.result import DependencyNetwork
+from gnet.selection.refitting import fitted_data, refit
+from gnet.storage.schema import stored
 
 SHOWN = 10
 
 
+@stored
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Result):
     """The result of `bmss`, `sss` or `mc3`.
@@ -55,7 +65,7 @@ class Fit(Result):
     max_size_binding: bool
     inclusion_error: float
     evaluations: int
-    notes: tuple[str, ...]
+    notes: Notes
     average: Average
 
     @property
@@ -107,7 +117,7 @@ class Fit(Result):
         """The leading genes, with ties in canonical order."""
         return self.inclusion[self.average.design.names].sort_values(ascending=False, kind="stable")
 
-    @one_blas_thread()
+    @public
     def predict(
         self,
         X: Any,
@@ -168,7 +178,8 @@ class Fit(Result):
             )
         values = table.dense(table.names.get_indexer(names[present & used]))
         if gaps := int(np.isnan(values).sum()):
-            announce([f"Filled {counted(gaps, 'missing value')} with the fitted data's means."])
+            text = f"Filled {counted(gaps, 'missing value')} with the fitted data's means."
+            announce(Note(text, MissingValuesWarning))
         if present.all():
             return average
         lost = average.weights[~np.append(present, True)[average.members].all(axis=1)].sum()
@@ -178,12 +189,11 @@ class Fit(Result):
                 names[~present & vital if (~present & vital).any() else ~present], table
             )
         if lost:
-            announce(
-                [
-                    f"The new data lack {listing(names[used & ~present])}. The models that use "
-                    f"them, {lost:.0%} of the weight, are left out of the average."
-                ]
+            text = (
+                f"The new data lack {listing(names[used & ~present])}. The models that use "
+                f"them, {lost:.0%} of the weight, are left out of the average."
             )
+            announce(Note(text, LeftOutWarning))
         return average.restricted(present)
 
     def to_statsmodels(self, model: Any = 0) -> Any:
@@ -192,24 +202,74 @@ class Fit(Result):
         `model` is a row number of `models`, or gene names. Its p-values ignore the selection,
         and so are too small.
         """
-        from gnet.selection.refitting import refit
-
         by_rank = isinstance(model, int | np.integer)
         if by_rank and not 0 <= model < len(self.models):
             raise InputError(f"model must be from 0 to {len(self.models) - 1}, or gene names.")
         return refit(self.average, self.models["predictors"].iloc[model] if by_rank else model)
 
-    def dependency_network(self, genes: Any = None, **options: Any) -> "DependencyNetwork":
-        """The dependency network of the outcome and the genes in `models`, or the given ones."""
-        from gnet.dependency.learning import network_of_fit
+    @public
+    def dependency_network(
+        self,
+        genes: Any = None,
+        *,
+        regulators: Any = None,
+        targets: Any = None,
+        covariates: Any = None,
+        knockouts: Any = None,
+        prior_edges: Any = None,
+        prior_weights: Any = None,
+        candidates: Any = None,
+        max_size: int | None = None,
+        prior: str = "sparse",
+        window: float | None = None,
+        max_models: int | None = None,
+        stage1: int | None = None,
+        stage2: int | None = None,
+        restarts: int | None = None,
+        sweeps: int | None = None,
+        transform: str = "none",
+        top_variable: int | None = None,
+        seed: int | None = None,
+        threads: int | None = None,
+        progress: bool | None = None,
+        memory: Any = None,
+        client: Any = None,
+        checkpoint: FilePath | None = None,
+    ) -> DependencyNetwork:
+        """The dependency network of the outcome and the genes in `models`, or the given ones.
 
-        return network_of_fit(self, genes, **options)
+        The arguments are those of `gnet.dependency_network`; `covariates` and `seed` default to
+        the fit's.
+        """
+        options = {name: v for name, v in locals().items() if name not in ("self", "genes")}
+        outcome, design = self.average.outcome, self.average.design
+        node = outcome.as_variable()
+        if genes is None:
+            listed = [name for names in self.models["predictors"] for name in names]
+            genes = list(dict.fromkeys([*self.selected, *listed]))
+        if not len(genes):
+            raise InputError("The fit's models hold no gene, so there is no network to learn.")
+        data = fitted_data(self.average, genes)
+        data[outcome.name] = node
+        if covariates is None and design.covariates is not None:
+            options["covariates"] = design.covariates.frame()
+        options["seed"] = design.seed if seed is None else seed
+        return dependency_network(data, **options)
 
-    def plot(self, ax: Any = None, **options: Any) -> Any:
+    def plot(self, ax: Any = None, *, top: int = 20, labels: Any = None) -> Any:
         """Plot the inclusion probabilities; see `gnet.plot.inclusion`."""
         from gnet import plot
 
-        return plot.inclusion(self, ax=ax, **options)
+        return plot.inclusion(self, top, labels=labels, ax=ax)
+
+    def _attributes(self) -> dict[str, Any]:
+        adjustment = self.average.design.adjustment
+        names = "models inclusion window_inclusion credible_sets restarts trace median_model "
+        names += "selected family settings max_size_binding inclusion_error notes"
+        return {name: getattr(self, name) for name in names.split()} | {
+            "covariates": [] if adjustment is None else list(adjustment.names),
+            "coefficients": self.coefficients.reset_index(),
+        }
 
     def tables(self) -> dict[str, Any]:
         genes = {"inclusion": self.inclusion, "window_inclusion": self.window_inclusion}
@@ -231,9 +291,8 @@ class Fit(Result):
         genes = pd.DataFrame({"gene": top.index, "inclusion": top.to_numpy()})
         if labels is not None:
             genes.insert(1, "label", [str(labels.get(name, ""))[:50] for name in top.index])
-        predicted = f", predicting '{outcome.levels[1]}'" if outcome.family == "logistic" else ""
         facts = {
-            "Response": f"{outcome.name} ({outcome.family}{predicted})",
+            "Response": outcome.description,
             "Data": f"{len(design.samples):,} samples, {len(self.inclusion):,} candidates",
             "Prior": f"{self.settings['prior']}, max_size {self.max_size}",
             "Search": f"{self.evaluations:,} models scored, {len(self.models):,} kept",
@@ -245,7 +304,7 @@ class Fit(Result):
         if len(self.restarts):
             agreeing = self.restarts["found_best"].sum()
             facts["Restarts"] = f"{agreeing} of {len(self.restarts)} agree on the best model"
-        notes = list(self.notes)
+        notes: list[str] = list(self.notes)
         if not self.median_model:
             notes.append(self._why_nothing())
         sets = self.credible_sets

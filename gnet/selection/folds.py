@@ -6,27 +6,21 @@ import numpy as np
 
 from gnet._types import Array
 from gnet.errors import InputError, whole
-from gnet.inputs.outcome import Outcome
+from gnet.families.outcome import Outcome
 
 LEAVE_ONE_OUT = ("loo", "leave-one-out")
 
 
-def by_sample(folds: Any) -> Any:
+def given_folds(folds: Any) -> Any:
     """`folds` if it gives each sample's fold, or names the column that does; else None."""
     if isinstance(folds, str):
         return None if folds.lower() in LEAVE_ONE_OUT else folds
     return folds if np.ndim(folds) else None
 
 
-def _strata(outcome: Outcome) -> Array:
-    if outcome.event is not None:
-        return outcome.event.astype(int)
-    return outcome.values if outcome.levels else np.zeros(len(outcome.values), int)
-
-
 def stratified(outcome: Outcome, groups: Array, count: int, rng: np.random.Generator) -> Array:
     """Each sample's fold. Groups stay whole, and each class is spread as evenly as they allow."""
-    strata = _strata(outcome)
+    strata = outcome.balanced_by()
     content = np.zeros((groups.max() + 1, strata.max() + 1))
     np.add.at(content, (groups, strata), 1)
     shares = content / np.maximum(content.sum(axis=0), 1)

@@ -7,22 +7,28 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.errors import InputError
+from gnet.columns.layout import layout_of
+from gnet.declaration.methods import Method, group, public
+from gnet.errors import (
+    InputError,
+    LimitWarning,
+)
+from gnet.families.laplace import MAX_COEFFICIENTS
 from gnet.inputs.design import Design
-from gnet.notes import announce
+from gnet.notes import Note, announce
+from gnet.regression.search import Findings
+from gnet.regression.settings import Effort
 from gnet.running.batches import Execution, run_batches
-from gnet.running.blas import one_blas_thread
 from gnet.selection.credible_sets import credible_sets, leading
-from gnet.selection.engine import Findings
 from gnet.selection.fit import Fit
 from gnet.selection.problem import Problem, pose
-from gnet.selection.scorers import MAX_COEFFICIENTS, scorer_for
-from gnet.selection.settings import Effort
 from pyx_core.stop import Stop
 
+BMSS_ONLY = ("stage1", "stage2", "restarts")
 KEPT_GENES = 50  # a fit keeps the data of at least this many leading genes
 
 
+@Method("select", "bmss")
 def bmss(
     X: Any,
     y: Any,
@@ -74,33 +80,85 @@ def bmss(
         threads: By default all allowed cores. One search uses one.
         progress: By default on, for long work in a terminal or notebook.
         memory: A budget such as "4GB". A job that cannot fit is refused.
+
+    Example:
+        >>> X = gnet.simulate(genes=200, samples=60, arcs_per_gene=0).X
+        >>> fit = gnet.bmss(X, X.G7 - X.G9 + np.sin(np.arange(60)))
+        >>> sorted(fit.selected)
+        ['G7', 'G9']
     """
-    return _select(**locals())
+    return _select(locals())
 
 
-def sss(X: Any, y: Any, evaluations: int | None = None, **options: Any) -> Fit:
-    """Shotgun stochastic search, until `evaluations` models are scored. Options as for `bmss`."""
-    return _select(X, y, method="sss", evaluations=evaluations, **options)
-
-
-def mc3(X: Any, y: Any, evaluations: int | None = None, **options: Any) -> Fit:
-    """MCMC model composition, for `evaluations` steps. Options as for `bmss`."""
-    return _select(X, y, method="mc3", evaluations=evaluations, **options)
-
-
-@one_blas_thread()
-def _select(
-    X: Any, y: Any, threads: int | None = None, progress: bool | None = None, **options: Any
+@Method("select", "sss", ignores=BMSS_ONLY)
+def sss(
+    X: Any,
+    y: Any,
+    evaluations: int | None = None,
+    *,
+    max_size: int | None = None,
+    prior: str = "sparse",
+    covariates: Any = None,
+    family: str | None = None,
+    positive: Any = None,
+    candidates: Any = None,
+    prior_weights: Any = None,
+    window: float | None = None,
+    max_models: int | None = None,
+    stage1: int | None = None,
+    stage2: int | None = None,
+    restarts: int | None = None,
+    sweeps: int | None = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    memory: Any = None,
 ) -> Fit:
-    execution = Execution(threads, progress)
-    problem = pose(X, y, **options)
+    """Shotgun stochastic search, until `evaluations` models are scored. Arguments as for `bmss`."""
+    return _select(locals() | {"method": "sss"})
+
+
+@Method("select", "mc3", ignores=BMSS_ONLY)
+def mc3(
+    X: Any,
+    y: Any,
+    evaluations: int | None = None,
+    *,
+    max_size: int | None = None,
+    prior: str = "sparse",
+    covariates: Any = None,
+    family: str | None = None,
+    positive: Any = None,
+    candidates: Any = None,
+    prior_weights: Any = None,
+    window: float | None = None,
+    max_models: int | None = None,
+    stage1: int | None = None,
+    stage2: int | None = None,
+    restarts: int | None = None,
+    sweeps: int | None = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    memory: Any = None,
+) -> Fit:
+    """MCMC model composition, for `evaluations` steps. Arguments as for `bmss`."""
+    return _select(locals() | {"method": "mc3"})
+
+
+def _select(arguments: dict[str, Any]) -> Fit:
+    execution, problem = group(Execution, arguments), pose(arguments)
     design = problem.design()
-    if problem.is_brief(design) and not progress:
+    if problem.is_brief(design) and not execution.progress:
         findings, effort = problem.solve(design, Stop())
     else:
         ((findings, effort),) = run_batches(problem.solve, [design], execution, "Searching")
     fit = _assemble(problem, design, findings, effort)
-    announce(fit.notes)
+    announce(*fit.notes)
     return fit
 
 
@@ -133,9 +191,10 @@ def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effo
         kept = np.append(kept, design.names.get_indexer(wide))
     full = members[0, -1] >= 0 or findings.full_chance > 0.5
     binding = bool(full and effort.max_size < len(names))
-    limit = (
+    limit = Note(
         f"max_size={effort.max_size} is binding: the most probable models are that large. "
-        "A larger max_size may find more predictors."
+        "A larger max_size may find more predictors.",
+        LimitWarning,
     )
     used = ("max_size", "window", "max_models") + ("stage1", "stage2") * (settings.method == "bmss")
     return Fit(
@@ -156,7 +215,7 @@ def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effo
     )
 
 
-@one_blas_thread()
+@public
 def log_marginal_likelihood(
     X: Any,
     y: Any,
@@ -170,19 +229,17 @@ def log_marginal_likelihood(
 
     It is exact for a linear model, and the Laplace approximation otherwise.
     """
-    problem = pose(
-        X, y, covariates=covariates, family=family, positive=positive, transform=transform
-    )
+    problem = pose(locals())
     table = problem.table
     if empty := not len(table.names):  # the kernels need a column, even if it stays out
         filler = np.random.default_rng(0).normal(size=(1, len(table.samples)))
         problem = replace(problem, table=replace(table, values=filler, names=pd.RangeIndex(1)))
     design = problem.design()
-    announce(design.notes)
+    announce(*design.notes)
     columns = len(design.encoding.scale)
     if columns > MAX_COEFFICIENTS:
         raise InputError(f"X has {columns:,} columns. Give only those of one model.")
     # To the kernel, all the columns are one categorical variable.
-    one_block = np.array([1, columns], np.intc)
-    scorer = scorer_for(design, problem.outcome, 1, Stop(), one_block)
+    one_block = replace(design.columns.dense(), extra=layout_of(np.array([columns - 1])))
+    scorer = problem.outcome.scorer(one_block, 1, Stop())
     return float(scorer.scores(np.array([[-1 if empty else 0]], np.intc))[0])

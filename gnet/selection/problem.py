@@ -1,6 +1,7 @@
 """A selection problem, checked once. Fits, folds and estimators all solve it through here."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,20 +9,26 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.errors import InputError
+from gnet.columns.protocol import DENSE_BYTES
+from gnet.declaration.methods import group
+from gnet.errors import (
+    InputError,
+)
+from gnet.families.outcome import Outcome
 from gnet.inputs.covariates import covariate_table
 from gnet.inputs.design import Design
+from gnet.inputs.gaps import Gaps
 from gnet.inputs.joining import join
 from gnet.inputs.names import checked_weights
-from gnet.inputs.outcome import Outcome, as_outcome
-from gnet.inputs.prepare import DENSE_BYTES, Preparation, prepare
+from gnet.inputs.prepare import Preparation, prepare
+from gnet.inputs.response import as_outcome
 from gnet.inputs.table import Table
+from gnet.regression.search import Findings, Searcher
+from gnet.regression.settings import ENUMERABLE, Effort, SearchSettings, selection_effort
 from gnet.running.resources import require_memory
 from gnet.selection import extremes
 from gnet.selection.averaging import Average
-from gnet.selection.engine import Engine, Findings
-from gnet.selection.scorers import scorer_for, standardised_response
-from gnet.selection.settings import ENUMERABLE, Effort, SearchSettings, selection_effort
+from gnet.selection.folds import given_folds
 from pyx_core.stop import Stop
 
 MAX_UNLISTED = 400  # sampled models from outside the list that predictions average over
@@ -48,13 +55,22 @@ class Problem:
             folds=None,
         )
 
+    def identity(self) -> Any:
+        """All that a result depends on."""
+        how = self.preparation
+        return vars(self) | {"preparation": (how.transform, how.top_variable, how.seed)}
+
     def design(self) -> Design:
         return prepare(self.table, self.covariates, self.preparation).dense()
 
     def is_brief(self, design: Design) -> bool:
         """Whether the search ends in a moment, and so needs no thread that Ctrl-C could stop."""
-        plain = self.outcome.family == "linear" and not design.encoding.contrasts
-        return plain and self.settings == SearchSettings() and design.columns.size <= 2**20
+        plain = self.outcome.conjugate and not design.encoding.contrasts
+        return (
+            plain
+            and self.settings == SearchSettings()
+            and design.columns.dense().padded.size <= 2**20
+        )
 
     def solve(self, design: Design, stop: Stop) -> tuple[Findings, Effort]:
         weights = None
@@ -62,20 +78,23 @@ class Problem:
             weights = self.prior_weights.reindex(design.names, fill_value=1.0).to_numpy(float)
             if not weights.any():
                 raise InputError("prior_weights is 0 for every usable gene. Allow at least one.")
-        if self.outcome.family == "logistic" and np.ptp(self.outcome.values):
-            standardised_response(design, self.outcome)  # refuses a response among the covariates
-        conjugate = self.outcome.family == "linear"
+        columns, conjugate = design.columns.dense(), self.outcome.conjugate
+        self.outcome.check(columns)
         samples, candidates = design.effective_samples, len(design.names)
         effort = selection_effort(self.settings, samples, candidates, conjugate)
 
         def search(outcome: Outcome) -> Findings:
-            scorer = scorer_for(design, outcome, effort.max_size, stop)
-            return Engine(scorer, self.settings, effort).run(design.seed, weights=weights)
+            scorer = outcome.scorer(columns, effort.max_size, stop)
+            return Searcher(scorer, self.settings, effort).run(design.seed, weights=weights)
 
         found = search(self.outcome)
         guarded = conjugate and self.settings.prior == "sparse" and candidates > ENUMERABLE
         suggestive = found.inclusion.max() > 0.3 or found.empty_chance < extremes.DOUBTFUL
-        if guarded and suggestive and extremes.present(design.adjusted(self.outcome.values)[1]):
+        if (
+            guarded
+            and suggestive
+            and extremes.present(design.columns.adjusted(self.outcome.values)[1])
+        ):
             robust = search(extremes.as_normal_scores(design, self.outcome))
             if robust.empty_chance > extremes.DOUBTFUL:
                 found = replace(robust, notes=(extremes.NOTE,))
@@ -98,39 +117,23 @@ class Problem:
         return Average.of(design, self.outcome, members, weights, also)
 
 
-def pose(
-    X: Any,
-    y: Any,
-    *,
-    covariates: Any = None,
-    candidates: Any = None,
-    groups: Any = None,
-    folds: Any = None,
-    family: str | None = None,
-    positive: Any = None,
-    prior_weights: Any = None,
-    transform: str = "auto",
-    top_variable: int | None = None,
-    seed: int = 0,
-    memory: Any = None,
-    **search: Any,
-) -> Problem:
-    if unknown := search.keys() - SearchSettings.__dataclass_fields__.keys():
-        raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
-    settings = SearchSettings(**search)
-    if y is None:
+def pose(arguments: Mapping[str, Any]) -> Problem:
+    """From the arguments of a public function."""
+    given, settings = arguments.get, group(SearchSettings, arguments)
+    preparation = group(Preparation, arguments, gaps=Gaps.MEAN, network=False)
+    top_variable, prior_weights = preparation.top_variable, given("prior_weights")
+    if given("y") is None:
         raise InputError("The response y is missing. Give one value for each sample.")
-    joined = join(
-        X, response=y, covariates=covariates, candidates=candidates, groups=groups, folds=folds
-    )
+    by_sample: Any = {role: given(role) for role in ("covariates", "candidates", "groups")}
+    joined = join(given("X"), response=given("y"), **by_sample, folds=given_folds(given("folds")))
     table, sheets = joined.table, joined.sheets
     if "response" not in sheets:
         raise InputError("The response y is empty. Give one value for each sample.")
-    outcome = as_outcome(sheets["response"], family, positive)
+    outcome = as_outcome(sheets["response"], given("family"), given("positive"))
     columns = min(len(table.names), top_variable if isinstance(top_variable, int) else 2**62)
     require_memory(
         DENSE_BYTES * columns * len(table.samples),
-        memory,
+        given("memory"),
         "This search",
         "Set top_variable= lower.",
     )
@@ -141,9 +144,9 @@ def pose(
         table,
         outcome,
         covariate_table(sheets.get("covariates")),
-        None if groups is None else pd.factorize(sheets["groups"].iloc[:, 0])[0],
-        None if folds is None else pd.factorize(sheets["folds"].iloc[:, 0], sort=True)[0],
+        None if "groups" not in sheets else pd.factorize(sheets["groups"].iloc[:, 0])[0],
+        None if "folds" not in sheets else pd.factorize(sheets["folds"].iloc[:, 0], sort=True)[0],
         settings,
-        Preparation(transform, top_variable, seed, network=False),
+        preparation,
         prior_weights,
     )

@@ -25,25 +25,9 @@ def fitted_data(average: Average, genes: Any) -> pd.DataFrame:
 
 
 def refit(average: Average, genes: Any) -> Any:
-    import statsmodels.api as sm
-
-    design, outcome = average.design, average.outcome
+    design = average.design
     data = fitted_data(average, genes)
     if design.covariates is not None:
         data = pd.concat([data, design.covariates.frame()], axis=1)
     terms = pd.get_dummies(data, drop_first=True, dtype=float) if data.shape[1] else data
-    terms = terms.astype(np.float64).fillna(terms.mean())
-    if outcome.family == "cox":
-        if not terms.shape[1]:
-            raise InputError("The empty Cox model has nothing to refit. Choose another model.")
-        time = pd.Series(outcome.values, terms.index, name=outcome.name)
-        return sm.PHReg(time, terms, status=outcome.event).fit()
-    terms = (
-        sm.add_constant(terms, has_constant="add") if terms.shape[1] else terms.assign(const=1.0)
-    )
-    response = pd.Series(outcome.values, design.samples, name=outcome.name)
-    if outcome.family == "linear":
-        return sm.OLS(response, terms).fit()
-    if outcome.family == "logistic":  # GLM survives perfect separation, which Logit does not
-        return sm.GLM(response, terms, family=sm.families.Binomial()).fit()
-    return sm.MNLogit(response, terms).fit(method="bfgs", maxiter=1000, disp=False)
+    return average.outcome.refit(terms.astype(np.float64).fillna(terms.mean()))

@@ -1,7 +1,7 @@
 """Cross-validation that repeats, inside each fold, everything that is learned from the data."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,73 +9,24 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array, FilePath
-from gnet.errors import InputError, listing
+from gnet.declaration.methods import group, public
+from gnet.errors import InputError, InterpretationWarning, ReliabilityWarning, listing
+from gnet.families.outcome import Outcome
 from gnet.inputs.names import as_names
-from gnet.inputs.outcome import Outcome
-from gnet.notes import announce
-from gnet.result import Result
+from gnet.notes import Note, announce
 from gnet.running.batches import Execution, run_batches
-from gnet.running.blas import one_blas_thread
 from gnet.selection import folds as splitting
 from gnet.selection.averaging import Average
-from gnet.selection.metrics import discrimination, mean_defined, pooled_metrics
+from gnet.selection.out_of_fold import CrossValidation
 from gnet.selection.problem import Problem, pose
-from gnet.selection.scorers import scorer_for
-from gnet.summary import Summary
 from pyx_core.stop import Stop
 
 Listed = tuple[list[pd.Index], Array]  # models by their genes, and their log priors
-OPTIMISTIC = (
+OPTIMISTIC = Note(
     "These figures are optimistic: the models were chosen on all samples, the held-out ones too. "
-    "They can look excellent on pure noise. Report cross_validate instead."
+    "They can look excellent on pure noise. Report cross_validate instead.",
+    ReliabilityWarning,
 )
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class CrossValidation(Result):
-    """The result of `cross_validate`.
-
-    Attributes:
-        predictions: As `Fit.predict` gives, out of fold; the mean over any repeats.
-        observed: The response.
-        metrics: accuracy, sensitivity, specificity, brier and auc for classes; r2 and rmse for
-            numbers; concordance for survival. The last of each is averaged within folds.
-        folds: Each sample's fold, a column a repeat.
-        selection_frequency: The share of the folds in which a gene's inclusion was above 0.5.
-    """
-
-    predictions: Any
-    observed: pd.Series
-    metrics: pd.Series
-    folds: pd.DataFrame
-    selection_frequency: pd.Series
-    notes: tuple[str, ...]
-
-    def tables(self) -> dict[str, Any]:
-        predicted = self.predictions
-        predicted = predicted.to_frame("predicted") if predicted.ndim == 1 else predicted
-        return {
-            "metrics": self.metrics.rename_axis("metric").reset_index(name="value"),
-            "predictions": predicted.assign(observed=self.observed.array)
-            .rename_axis("sample")
-            .reset_index(),
-            "selection_frequency": self.selection_frequency.rename_axis("gene").reset_index(),
-        }
-
-    def summary(self) -> Summary:
-        repeats = self.folds.shape[1]
-        folds = f"{self.folds.iloc[:, 0].nunique()}" + f", repeated {repeats} times" * (repeats > 1)
-        facts = {"Samples": len(self.observed), "Folds": folds, **self.metrics.to_dict()}
-        chosen = self.tables()["selection_frequency"].head(10)
-        return Summary.of(
-            "Cross-validation", facts, {"Genes chosen in the folds": chosen}, self.notes
-        )
-
-    def plot(self, ax: Any = None) -> Any:
-        """Plot the predictions against the response."""
-        from gnet import plot
-
-        return plot.predictions(self.predictions, self.observed, ax=ax)
 
 
 def _fold(
@@ -83,9 +34,7 @@ def _fold(
 ) -> tuple[Any, list[Any]]:
     """The held-out samples' predictions, and the genes selected without them."""
     training = problem.take(np.delete(np.arange(len(problem.table.samples)), test))
-    if len(training.table.samples) < 3 or (
-        training.outcome.family == "linear" and not np.ptp(training.outcome.values)
-    ):
+    if len(training.table.samples) < 3:
         raise InputError("A fold leaves too few different samples to train on. Use more folds.")
     design = training.design()
     if listed is None:
@@ -95,7 +44,9 @@ def _fold(
         members = np.full((len(listed[0]), max(1, *map(len, listed[0]))), -1, np.intc)
         for row, genes in zip(members, listed[0], strict=True):
             row[: len(genes)] = design.names.get_indexer(genes)
-        scores = scorer_for(design, training.outcome, members.shape[1], stop).scores(members)
+        columns = design.columns.dense()
+        training.outcome.check(columns)
+        scores = training.outcome.scorer(columns, members.shape[1], stop).scores(members)
         average = Average.of(design, training.outcome, members, scores).reweighted(
             scores + listed[1]
         )
@@ -129,22 +80,22 @@ def _validate(
     tests = [test for assignment in assignments for test in _tests(assignment)]
     counts = np.bincount(outcome.values) if outcome.levels else ()
     if rare := [level for level, count in zip(outcome.levels, counts, strict=True) if count < 3]:
-        notes.append(
-            f"The class {listing(rare)} has under three samples, so its metrics mean little."
-        )
+        text = f"The class {listing(rare)} has under three samples, so its metrics mean little."
+        notes.append(Note(text, ReliabilityWarning))
     extra = _ranking_folds(outcome, groups, tests, int(seed))
     if extra:
-        notes.append(
+        text = (
             f"No fold holds two classes, so the AUC comes from {len(extra)} further folds that "
             "do. Pooling the folds would bias it downwards."
         )
+        notes.append(Note(text, InterpretationWarning))
     batches = tests + extra
     results = run_batches(
         partial(_fold, problem, listed),
         batches,
         execution,
         "Folds",
-        lambda: (*vars(problem).values(), batches, listed),
+        lambda: (problem.identity(), batches, listed),
     )
     predicted = [result.to_numpy().reshape(len(result), -1) for result, _ in results]
 
@@ -154,13 +105,9 @@ def _validate(
         predicted[: len(tests)]
     )
     by_repeat = stacked.reshape(len(assignments), len(samples), -1)
-    metrics = pd.DataFrame([pooled_metrics(outcome, values) for values in by_repeat]).mean()
-    if outcome.family != "linear":
-        pairs = zip(batches, predicted, strict=True)
-        within = mean_defined([discrimination(outcome.take(test), found) for test, found in pairs])
-        if outcome.family == "cox" and np.isnan(within):  # without an intercept, pooling is fair
-            within = discrimination(outcome, by_repeat[0])
-        metrics["concordance" if outcome.family == "cox" else "auc"] = within
+    metrics = pd.DataFrame([outcome.pooled_metrics(values) for values in by_repeat]).mean()
+    within = outcome.ranking_metrics(list(zip(batches, predicted, strict=True)), by_repeat[0])
+    metrics = pd.Series(metrics.to_dict() | within)
     first, mean = results[0][0], by_repeat.mean(axis=0)
     chosen = pd.Series([name for _, names in results[: len(tests)] for name in names], dtype=object)
     return CrossValidation(
@@ -175,7 +122,7 @@ def _validate(
     )
 
 
-@one_blas_thread()
+@public
 def cross_validate(
     X: Any,
     y: Any,
@@ -183,11 +130,29 @@ def cross_validate(
     *,
     groups: Any = None,
     repeats: int = 1,
+    method: str = "bmss",
+    max_size: int | None = None,
+    prior: str = "sparse",
+    covariates: Any = None,
+    family: str | None = None,
+    positive: Any = None,
+    candidates: Any = None,
+    prior_weights: Any = None,
+    window: float | None = None,
+    max_models: int | None = None,
+    stage1: int | None = None,
+    stage2: int | None = None,
+    restarts: int | None = None,
+    evaluations: int | None = None,
+    sweeps: int | None = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
     threads: int | None = None,
     progress: bool | None = None,
+    memory: Any = None,
     client: Any = None,
     checkpoint: FilePath | None = None,
-    **options: Any,
 ) -> CrossValidation:
     """How well the whole procedure predicts samples that it has not seen.
 
@@ -199,40 +164,65 @@ def cross_validate(
         groups: Samples of one group, such as a patient, stay in one fold.
         repeats: Average over this many random splits.
         client, checkpoint: As for `dependency_network`.
-        options: Those of `bmss`, and method="sss" or "mc3".
+        method: The search: "bmss", "sss" or "mc3".
+
+    The other arguments are those of `bmss`.
+
+    Example:
+        >>> X, y, _ = gnet.datasets.golub()
+        >>> bool(gnet.cross_validate(X, y, folds=3).metrics["auc"] > 0.9)
+        True
     """
-    problem = pose(X, y, groups=groups, folds=splitting.by_sample(folds), **options)
-    result = _validate(problem, folds, repeats, Execution(threads, progress, client, checkpoint))
-    announce(result.notes)
+    arguments = locals()
+    result = _validate(pose(arguments), folds, repeats, group(Execution, arguments))
+    announce(*result.notes)
     return result
 
 
-@one_blas_thread()
+@public
 def optimistic_cross_validate(
     X: Any,
     y: Any,
     folds: Any = 5,
     *,
+    groups: Any = None,
+    method: str = "bmss",
+    max_size: int | None = None,
+    prior: str = "sparse",
+    covariates: Any = None,
+    family: str | None = None,
+    positive: Any = None,
+    candidates: Any = None,
+    prior_weights: Any = None,
+    window: float | None = None,
+    max_models: int | None = None,
+    stage1: int | None = None,
+    stage2: int | None = None,
+    restarts: int | None = None,
+    evaluations: int | None = None,
+    sweeps: int | None = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
     threads: int | None = None,
     progress: bool | None = None,
-    **options: Any,
+    memory: Any = None,
 ) -> CrossValidation:
     """The paper's scheme: search once on all samples, and only reweight the models in each fold.
 
     It reports high accuracy on pure noise. Use it to compare with the paper, not as evidence.
     """
-    problem = pose(X, y, folds=splitting.by_sample(folds), **options)
-    execution = Execution(threads, progress)
+    problem, execution = pose(locals()), Execution(threads, progress)
     design = problem.design()
     ((found, _),) = run_batches(problem.solve, [design], execution, "Searching")
     genes = [design.names[row[row >= 0]] for row in found.members]
     listed = genes, found.log_posterior - found.log_marginal
     result = _validate(problem, folds, 1, execution, listed)
-    announce(result.notes)
+    announce(*result.notes)
     return result
 
 
-@one_blas_thread()
+@public
 def choose_max_size(
     X: Any,
     y: Any,
@@ -240,17 +230,34 @@ def choose_max_size(
     folds: Any = 5,
     *,
     repeats: int = 1,
+    groups: Any = None,
+    method: str = "bmss",
+    prior: str = "sparse",
+    covariates: Any = None,
+    family: str | None = None,
+    positive: Any = None,
+    candidates: Any = None,
+    prior_weights: Any = None,
+    window: float | None = None,
+    max_models: int | None = None,
+    stage1: int | None = None,
+    stage2: int | None = None,
+    restarts: int | None = None,
+    evaluations: int | None = None,
+    sweeps: int | None = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
     threads: int | None = None,
     progress: bool | None = None,
-    **options: Any,
+    memory: Any = None,
 ) -> pd.DataFrame:
     """For each `max_size`, the length of the list, its genes, and cross-validated metrics.
 
     `chosen` marks the smallest size within 2% of the best error. That row's metrics are a little
-    optimistic, because they took part in the choice. Options as for `cross_validate`.
+    optimistic, because they took part in the choice. Arguments as for `cross_validate`.
     """
-    problem = pose(X, y, folds=splitting.by_sample(folds), **options)
-    execution = Execution(threads, progress)
+    problem, execution = pose(locals()), Execution(threads, progress)
     design = problem.design()
     sized = [
         replace(problem.settings, max_size=size)
@@ -272,5 +279,5 @@ def choose_max_size(
     measure = next(name for name in ("brier", "rmse", "concordance") if name in table)
     error = 1 - table[measure] if measure == "concordance" else table[measure]
     table["chosen"] = table.index == (error <= 1.02 * error.min()).idxmax()
-    announce(design.notes)
+    announce(*design.notes)
     return table

@@ -11,17 +11,25 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.errors import InputError, counted, fraction, listing, whole
+from gnet.declaration.methods import Method, public
+from gnet.errors import (
+    InputError,
+    MissingValuesWarning,
+    counted,
+    fraction,
+    listing,
+    whole,
+)
 from gnet.inputs import gaps
+from gnet.inputs.gaps import Gaps
 from gnet.inputs.joining import join
 from gnet.inputs.prepare import Preparation, prepare
 from gnet.inputs.table import Table
 from gnet.network.network import Network, why_empty
-from gnet.notes import announce
+from gnet.notes import Note, Notes, announce
 from gnet.running.batches import Execution, run_batches
-from gnet.running.blas import one_blas_thread
 from gnet.running.resources import require_memory
-from gnet.skeleton.discrete import MAX_BINS
+from gnet.skeleton.discrete import MAX_BINS, discretize
 from pyx_core.climb import Climber
 from pyx_core.kendall import ranks
 from pyx_core.mit import Mit
@@ -62,7 +70,7 @@ class MitData:
         return Mit(self.codes, self.levels, self.quantiles, self.normal_quantile)
 
 
-def _discrete(table: Table, variables: Array, tail: float) -> tuple[MitData, tuple[str, ...]]:
+def _discrete(table: Table, variables: Array, tail: float) -> tuple[MitData, Notes]:
     values = table.dense(variables)
     data = MitData.of(values, tail)
     fractional = (np.nan_to_num(values) % 1 != 0).any(axis=1) & (
@@ -75,9 +83,10 @@ def _discrete(table: Table, variables: Array, tail: float) -> tuple[MitData, tup
         )
     missing = int(np.isnan(values).sum())
     note = f"Filled {counted(missing, 'missing value')} with random values of the column."
-    return data, (note,) * bool(missing)
+    return data, (Note(note, MissingValuesWarning),) * bool(missing)
 
 
+@public
 def mit_score(discrete: Any, arcs: Any, alpha: float = 0.95) -> float:
     """The MIT score (de Campos 2006) of the graph with these (parent, child) arcs."""
     table = join(discrete).table
@@ -99,7 +108,7 @@ def mit_score(discrete: Any, arcs: Any, alpha: float = 0.95) -> float:
     if not len(used):
         return 0.0
     data, notes = _discrete(table, used, tail)
-    announce(notes)
+    announce(*notes)
     mit = data.kernel()
     return sum(
         mit.family_score(used.searchsorted(child), used.searchsorted(sorted(own)).astype(np.intc))
@@ -107,7 +116,7 @@ def mit_score(discrete: Any, arcs: Any, alpha: float = 0.95) -> float:
     )
 
 
-@one_blas_thread()
+@Method("network", "hill-climb", before=discretize, spelled={"method": "binning"})
 def hill_climb(
     discrete: Any,
     alpha: float | None = None,
@@ -130,12 +139,13 @@ def hill_climb(
             is corrected for the number of pairs, so that noise gains no arcs.
         restarts: More climbs, each from the best graph with its arcs pointed at random.
             By default 20, and fewer past 50 variables.
+        max_parents: The most arcs into one variable.
     """
     execution, table = Execution(threads, progress), join(discrete).table
     if len(table.names) > MAX_VARIABLES:
         raise InputError(f"hill_climb takes up to {MAX_VARIABLES:,} variables. Filter them first.")
     require_memory(9 * len(table.names) ** 2, memory, "hill_climb", "Use fewer variables.")
-    design = prepare(table, None, Preparation("none", seed=seed))
+    design = prepare(table, None, Preparation("none", seed=seed, gaps=Gaps.LEFT))
     nodes = len(design.names)
     tail = (
         FAMILY_ERROR / max(1, nodes * (nodes - 1) / 2)
@@ -143,7 +153,7 @@ def hill_climb(
         else 1 - fraction("alpha", alpha)
     )
     data, filled = _discrete(table, design.places, tail)
-    design = replace(design, notes=(*(n for n in design.notes if "Filled" not in n), *filled))
+    design = replace(design, notes=design.notes + filled)
     restarts = (
         min(20, 50_000 // nodes**2) if restarts is None else whole("restarts", restarts, 0, 10**6)
     )
@@ -161,5 +171,5 @@ def hill_climb(
     settings = {"alpha": 1 - tail, "restarts": restarts, "score": score}
     notes = (why_empty(design),) * (not len(child))
     network = Network.of(design, parent, child, columns, "hill_climb", settings, notes)
-    announce(design.notes)
+    announce(*design.notes)
     return network

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
+from gnet.declaration.methods import public
 from gnet.errors import one_of, whole
 from gnet.inputs.containers import as_table
 from gnet.inputs.filtering import usable_in_order
-from gnet.inputs.joining import MIN_SAMPLES
 from gnet.inputs.profile import profile
 from gnet.inputs.transforms import learn_transform
 from gnet.notes import announce
@@ -34,6 +34,7 @@ def binned(values: Array, bins: int, method: str) -> Array:
     return np.where(gaps, np.nan, np.minimum(np.floor(position * bins + 1e-9), bins - 1))
 
 
+@public
 def discretize(
     X: Any, bins: int = 10, method: str = "width", *, transform: str = "auto", seed: int = 0
 ) -> pd.DataFrame:
@@ -44,12 +45,12 @@ def discretize(
     """
     table = as_table(X)
     values, notes = table.dense(), table.notes
-    if len(table.samples) >= MIN_SAMPLES and len(table.names):
+    if len(table.samples) > 1 and len(table.names):
         stats = profile(table)
         learned, said = learn_transform(table, stats, usable_in_order(table, stats)[0], transform)
         values = learned.apply(values, table.names, learned.depths(table), whole("seed", seed, 0))
         notes += said
-    announce(notes)
+    announce(*notes)
     codes = binned(values, bins, method)
     categories = table.names.isin(list(table.levels))
     codes[categories] = values[categories]

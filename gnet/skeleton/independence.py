@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 
 from gnet._types import Array
+from gnet.declaration.methods import public
 from gnet.errors import InputError, fraction, one_of
 from gnet.inputs.containers import as_table
 from gnet.inputs.covariates import covariate_table
 from gnet.inputs.dependence import EXACT
+from gnet.inputs.gaps import Gaps
 from gnet.inputs.joining import join
 from gnet.inputs.names import as_names
+from gnet.inputs.outliers import bonferroni_cut
 from gnet.inputs.prepare import Preparation, prepare
 from gnet.notes import announce
-from gnet.outliers import bonferroni_cut
 
 TESTS = ("t", "fisher", "entropy", "threshold")
 
@@ -72,6 +74,7 @@ def _partial_correlation(pair: Array, given: Array) -> float:
     return float(rest[0] @ rest[1] / np.sqrt(left.prod()))
 
 
+@public
 def cmi(
     X: Any, a: Any, b: Any, given: Any = (), *, covariates: Any = None, transform: str = "auto"
 ) -> float:
@@ -85,10 +88,10 @@ def cmi(
         raise InputError("a, b and the given columns must all differ. Name each once.")
     for name in (a, b, *others):
         joined.table.position(name, "gene")
-    how = Preparation(transform, only=[a, b, *others], network=False)
+    how = Preparation(transform, only=[a, b, *others], gaps=Gaps.MEAN, network=False)
     design = prepare(joined.table, covariate_table(joined.sheets.get("covariates")), how)
     design.require_numbers("Gaussian CMI")
-    announce(design.notes)
+    announce(*design.notes)
     if a not in design.names or b not in design.names:
         return 0.0
     if len(design.names) >= design.effective_samples:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
+from gnet.declaration.methods import Method, group
 from gnet.errors import InputError, fraction, listing, whole
 from gnet.inputs.design import Design
 from gnet.inputs.names import explain_mismatch
@@ -15,7 +16,6 @@ from gnet.network.network import Network, why_empty
 from gnet.network.reading import as_network
 from gnet.notes import announce
 from gnet.running.batches import Execution, run_batches
-from gnet.running.blas import one_blas_thread
 from gnet.skeleton.climbing import MitData
 from gnet.skeleton.discrete import binned
 from gnet.skeleton.independence import Test, information
@@ -42,39 +42,21 @@ def _pair_numbers(given: Any, design: Design, role: str) -> Array:
     return np.unique((low.astype(np.int64) * len(design.names) + high)[(low >= 0) & (low < high)])
 
 
-def _search(
-    rule: Rule,
-    X: Any,
-    threshold: float | None,
-    alpha: float | None,
-    max_order: int | None,
-    stable: bool,
-    *,
-    test: str | None = None,
-    forbidden: Any = None,
-    required: Any = None,
-    covariates: Any = None,
-    max_tests: float | None = None,
-    transform: str = "auto",
-    top_variable: int | None = None,
-    seed: int = 0,
-    threads: int | None = None,
-    progress: bool | None = None,
-    memory: Any = None,
-) -> Search:
-    chosen, execution = Test.of(test, threshold, alpha), Execution(threads, progress, memory=memory)
-    max_order = None if max_order is None else whole("max_order", max_order, 0)
-    max_tests = None if max_tests is None else whole("max_tests", max_tests, 1)
-    design = design_of(X, covariates, Preparation(transform, top_variable, seed), memory)
-    design.require_numbers("this method")
-    barred, kept = (
-        _pair_numbers(forbidden, design, "forbidden"),
-        _pair_numbers(required, design, "required"),
+def _search(rule: Rule, given: dict[str, Any]) -> Search:
+    """From the arguments of a public function."""
+    chosen = Test.of(given["test"], given["threshold"], given["alpha"])
+    execution = group(Execution, given)
+    max_order, max_tests = (
+        None if given[name] is None else whole(name, given[name], least)
+        for name, least in (("max_order", 0), ("max_tests", 1))
     )
+    design = design_of(given["X"], given["covariates"], group(Preparation, given), given["memory"])
+    design.require_numbers("this method")
+    barred, kept = (_pair_numbers(given[role], design, role) for role in ("forbidden", "required"))
     for pair in np.intersect1d(barred, kept):
         ends = listing(design.names[list(divmod(pair, len(design.names)))])
         raise InputError(f"The edge {ends} is both forbidden and required. Take it off one list.")
-    visiting = None if stable else design.places
+    visiting = None if given["stable"] else design.places
     return Search(design, chosen, rule, max_order, max_tests, visiting, barred, kept, execution)
 
 
@@ -95,7 +77,7 @@ def _network(
     }
     orders = pd.DataFrame(skeleton.orders, columns=["order", "edges", "tests"])
     notes = skeleton.notes
-    announce(search.design.notes + notes)
+    announce(*search.design.notes + notes)
     if not len(cmi):
         notes += (why_empty(search.design, search.marginal_cut**0.5),)
     used = {"max_order": int(orders["order"].iloc[-1]), "stable": search.visiting is None}
@@ -111,14 +93,25 @@ def _network(
     )
 
 
-@one_blas_thread()
+@Method("network", "pca-cmi")
 def pca_cmi(
     X: Any,
     threshold: float | None = None,
     alpha: float | None = None,
     max_order: int | None = None,
     stable: bool = True,
-    **options: Any,
+    *,
+    test: str | None = None,
+    forbidden: Any = None,
+    required: Any = None,
+    max_tests: float | None = None,
+    covariates: Any = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    memory: Any = None,
 ) -> Network:
     """The path consistency algorithm with conditional mutual information (Zhang et al. 2012).
 
@@ -130,38 +123,58 @@ def pca_cmi(
         threshold: Test by this CMI, as the paper does.
         alpha: Test by Fisher's z at this level. With neither, the test is the exact t test at
             0.05, Bonferroni-corrected for the number of pairs.
-        max_order: By default, go on while the samples support it and the cost is moderate.
-        stable: False removes edges at once and in column order, as the published code does.
-        options: `test` ("t", "fisher", "entropy" or "threshold"); `forbidden` and `required`
-            (pairs of genes); `max_tests` (the most that one order may take); and `covariates`,
-            `transform`, `top_variable`, `seed`, `threads`, `progress` and `memory` as for `bmss`.
+        max_order: The largest conditioning set. By default, go
+            on while the samples support it and the cost is moderate.
+        stable: Remove edges after each order. False removes them at once and in column order,
+            as the published code does.
+        test: "t", "fisher", "entropy" or "threshold".
+        forbidden: Edges that may not appear. Give pairs of genes, a table or a file.
+        required: Edges that must appear.
+        max_tests: The most tests that one order may take.
+
+    The other arguments are those of `bmss`.
     """
-    search = _search(Rule.COMMON, X, threshold, alpha, max_order, stable, **options)
+    search = _search(Rule.COMMON, locals())
     return _network(search, search.run(search.order_zero()), "pca_cmi")
 
 
-@one_blas_thread()
+@Method("network", "pc")
 def pc(
     X: Any,
     alpha: float | None = None,
     max_order: int | None = 3,
     *,
     threshold: float | None = None,
-    **options: Any,
+    stable: bool = True,
+    test: str | None = None,
+    forbidden: Any = None,
+    required: Any = None,
+    max_tests: float | None = None,
+    covariates: Any = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    memory: Any = None,
 ) -> Network:
     """PC-stable: remove an edge if any subset of either end's neighbours separates it.
 
     Colliders and Meek's rules then direct what they can. Arguments as for `pca_cmi`.
+
+    Example:
+        >>> X = gnet.simulate(genes=10, samples=300, arcs_per_gene=0).X
+        >>> edges = gnet.pc(X.assign(G3=X.G1 + X.G2 + X.G3)).edges
+        >>> sorted(edges.source), set(edges.target), bool(edges.directed.all())
+        (['G1', 'G2'], {'G3'}, True)
     """
-    search = _search(
-        Rule.EITHER, X, threshold, alpha, max_order, options.pop("stable", True), **options
-    )
+    search = _search(Rule.EITHER, locals())
     skeleton = search.run(search.order_zero())
     up, down = cpdag(skeleton, search.nodes, search.forbidden)
     return _network(search, skeleton, "pc", down, directed=up | down)
 
 
-@one_blas_thread()
+@Method("network", "ipca-cmi")
 def ipca_cmi(
     X: Any,
     threshold: float | None = None,
@@ -174,7 +187,17 @@ def ipca_cmi(
     binning: str = "width",
     mit_alpha: float = 0.95,
     restarts: int | None = None,
-    **options: Any,
+    test: str | None = None,
+    forbidden: Any = None,
+    required: Any = None,
+    max_tests: float | None = None,
+    covariates: Any = None,
+    transform: str = "auto",
+    top_variable: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    memory: Any = None,
 ) -> Network:
     """PCA-CMI with conditioning sets chosen from a MIT orientation (Aghdam et al. 2014).
 
@@ -184,17 +207,18 @@ def ipca_cmi(
     Args:
         runs: Repeat the random search. `weight` and `frequency` are then the share of the runs
             that kept an edge, and `orders` holds mean counts.
-        bins, binning: The discretisation for the MIT score; see `discretize`.
-        mit_alpha: The score's confidence level.
+        bins: The number of bins for the MIT score.
+        binning: Bins of equal "width" or "frequency".
+        mit_alpha: The MIT score's confidence level.
         restarts: Random starts of each orientation: by default 50, and fewer past 10,000 edges.
 
     The other arguments are those of `pca_cmi`.
     """
     runs, tail = whole("runs", runs, 1, 1_000_000), 1 - fraction("mit_alpha", mit_alpha)
     restarts = None if restarts is None else whole("restarts", restarts, 1, 1_000_000)
-    search = _search(Rule.WEIGHTED, X, threshold, alpha, max_order, stable, **options)
+    search = _search(Rule.WEIGHTED, locals())
     design, nodes = search.design, search.nodes
-    data = MitData.of(design.variable_rows(lambda rows: binned(rows, bins, binning)), tail)
+    data = MitData.of(design.columns.each_row(lambda rows: binned(rows, bins, binning)), tail)
     orienter = MitOrienter(data, restarts, design.seed, search.execution)
     start = search.order_zero()
 

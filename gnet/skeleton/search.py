@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from gnet import products
 from gnet._types import Array
-from gnet.errors import InputError
+from gnet.columns.products import MAX_TABLE_BYTES
+from gnet.errors import CollinearityWarning, InputError, LimitWarning
 from gnet.inputs.dependence import COLLINEAR
 from gnet.inputs.design import Design
-from gnet.outliers import sound_edges
+from gnet.inputs.outliers import sound_edges
+from gnet.notes import Note, Notes
 from gnet.running.batches import Execution, ranges, run_batches, span
 from gnet.running.resources import memory_budget, size_text
 from gnet.skeleton.independence import Test
@@ -37,7 +38,7 @@ class Skeleton:
     weakest: Array  # the signed square of the weakest partial correlation that decided for it
     orders: tuple[tuple[int, float, float], ...] = ()  # order, edges left, tests
     separated: tuple[tuple[Array, Array], ...] = ()  # removed pairs, and their separating sets
-    notes: tuple[str, ...] = ()
+    notes: Notes = ()
 
     def pairs(self, nodes: int) -> Array:
         return np.asarray(self.low.astype(np.int64) * nodes + self.high)
@@ -77,23 +78,14 @@ class Search:
 
     def order_zero(self) -> Skeleton:
         design, nodes, square = self.design, self.nodes, self.design.effective_samples - 1
-        table = None
-        if design.stored is None:
-            table = products.streamed_table(design, self.execution)
-        elif nodes <= TABLE_UP_TO:
-            table = products.stored_rows(design, self.execution, products.MAX_TABLE_BYTES)
-        self.gram = (
-            products.on_demand(design) if table is None else products.from_table(table, design)
-        )
+        products = design.columns.products(self.execution, MAX_TABLE_BYTES * (nodes <= TABLE_UP_TO))
+        self.gram = products.gram()
         bound = np.sqrt(self.marginal_cut) * square
         most, found = min(MAX_EDGES, memory_budget(self.execution.memory) / EDGE_BYTES), [0]
 
         def correlated(rows: range, stop: Stop) -> tuple[Array, Array, Array]:
             first = rows.start
-            if table is None:
-                block = design.matrix[span(rows)] @ design.matrix[first:].T
-            else:
-                block = table[span(rows), first:nodes]
+            block = products.block(rows, range(first, nodes))
             passes = (block >= bound) | (block <= -bound)
             for pairs, value in ((self.forbidden, False), (self.required, True)):
                 own = pairs[slice(*np.searchsorted(pairs, [first * nodes, rows.stop * nodes]))]
@@ -141,7 +133,7 @@ class Search:
                 note = (
                     f"The search stopped at order {order - 1}: {samples} samples support no more."
                 )
-                return replace(skeleton, notes=(*skeleton.notes, note))
+                return replace(skeleton, notes=(*skeleton.notes, Note(note, LimitWarning)))
             if weigh is not None:
                 weigh(skeleton, graph)
             before, skeleton = skeleton, _Order(self, skeleton, graph, order).run()
@@ -211,9 +203,10 @@ class _Order:
         separated, notes = skeleton.separated, skeleton.notes
         if len(self.separators):
             separated += ((skeleton.pairs(search.nodes)[removed], self.separators[removed]),)
-        said = " ".join(search.design.notes + notes)
-        if undefined and not search.design.copies and COLLINEAR not in said:
-            notes += (f"{COLLINEAR}. A test given such a set says nothing, and removes no edge.",)
+        said = any(note.category is CollinearityWarning for note in search.design.notes + notes)
+        if undefined and not said:
+            text = f"{COLLINEAR}. A test given such a set says nothing, and removes no edge."
+            notes += (Note(text, CollinearityWarning),)
         orders = (*skeleton.orders, (self.order, int((~removed).sum()), float(tests)))
         return replace(
             skeleton, weakest=self.weakest, orders=orders, separated=separated, notes=notes
@@ -229,4 +222,4 @@ class _Order:
         if self.search.max_order is not None:
             raise InputError(f"{cause} Use max_order={self.order - 1}, {remedy}.")
         note = f"The search stopped after order {self.order - 1}. {cause} To go on, use {remedy}."
-        return replace(self.skeleton, notes=(*self.skeleton.notes, note))
+        return replace(self.skeleton, notes=(*self.skeleton.notes, Note(note, LimitWarning)))

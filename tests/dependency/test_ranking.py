@@ -8,7 +8,7 @@ from support import noise, standard
 
 import gnet
 from gnet.dependency import factors, features
-from gnet.inputs import prepare
+from gnet.inputs import prepare, scaling
 
 
 def aupr(X, truth, **options):
@@ -27,6 +27,22 @@ def test_a_stray_negative_value_costs_nothing(reference):
     before = aupr(X, truth)
     X.iloc[0, 0] = -0.001
     assert aupr(X, truth) == pytest.approx(before, abs=0.02)
+
+
+def test_abundances_are_logged_despite_a_stray_negative_value():
+    data = gnet.simulate(60, 100, seed=8)
+    X = np.exp(data.X) / 40
+    before = aupr(X, data.truth)
+    assert before > 0.8 * aupr(data.X, data.truth)
+    X.iloc[0, 0] = -0.001
+    assert aupr(X, data.truth) == pytest.approx(before, abs=0.03)
+
+
+def test_shared_gaps_in_shallow_counts_do_not_lead_the_ranking(rng):
+    X = rng.poisson(rng.lognormal(0, 0.5, (300, 1)) * np.full(60, 2)).astype(float)
+    X[:140, :20] = np.nan
+    top = gnet.dependency_network(X).ranking(100)
+    assert ((top.source < 20) & (top.target < 20)).mean() < 0.25  # chance is 0.11
 
 
 def test_the_names_of_a_categorys_levels_do_not_matter(rng):
@@ -99,12 +115,12 @@ def confounded(rng, samples, genes):
 @pytest.mark.parametrize("shape", [(60, 150), (300, 80)])
 def test_trimming_caps_the_singular_values(rng, shape):
     design = prepare.design_of(confounded(rng, *shape)[0], None, prepare.Preparation())
-    axes, kept = factors.dominant(design)
+    axes, kept = factors.dominant(design.columns)
     left, strengths, right = np.linalg.svd(design.matrix, full_matrices=False)
     expected = left * np.minimum(strengths, kept[0] * strengths[0]) @ right
     assert 6 <= len(axes) <= 12
     np.testing.assert_allclose(
-        factors.trimmed(design, axes, kept).matrix, standard(expected.T).T, atol=1e-9
+        factors.trimmed(design.columns, axes, kept).matrix, standard(expected.T).T, atol=1e-9
     )
 
 
@@ -114,7 +130,7 @@ def test_hidden_factors_do_not_bury_the_edges_dense_or_streamed(rng, monkeypatch
     options = {"regulators": range(30), "covariates": rng.normal(size=300)}
     monkeypatch.setattr(features, "STREAMED_ABOVE", 0)
     dense = gnet.dependency_network(X.to_numpy(), **options).ranking(50)
-    monkeypatch.setattr(prepare, "STREAMED_ABOVE", 0)
+    monkeypatch.setattr(scaling, "STREAMED_ABOVE", 0)
     streamed = gnet.dependency_network(sparse.csr_array(X), **options).ranking(50)
     pd.testing.assert_frame_equal(streamed, dense, atol=1e-4)
 
@@ -133,7 +149,7 @@ def test_shallow_counts_rank_alike_in_any_container_and_rare_genes_stay_down(rng
         for network in (learned, replace(learned, counts=None))
     )
     assert found > blurred
-    monkeypatch.setattr(prepare, "STREAMED_ABOVE", 0)
+    monkeypatch.setattr(scaling, "STREAMED_ABOVE", 0)
     streamed = gnet.dependency_network(sparse.csr_array(X)).ranking(30)
     pd.testing.assert_frame_equal(streamed, ranking, atol=1e-4)
 

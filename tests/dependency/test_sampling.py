@@ -71,8 +71,11 @@ def test_divergence_is_an_error():
         learned.sample(250, burn_in=2500, thin=100)
 
 
-def test_default_draws_resemble_real_data(leukaemia):
-    X = leukaemia[leukaemia.var().nlargest(2000).index]
-    draws, upper = gnet.dependency_network(X).sample(), np.triu_indices(2000, 1)
+@pytest.mark.parametrize(("name", "least"), [("golub", 0.55), ("leukaemia", 0.7)])
+def test_default_draws_resemble_real_data(name, least, request):
+    """Much of a correlation among Golub's 38 samples is noise, which no draw repeats."""
+    X = gnet.datasets.golub().X if name == "golub" else request.getfixturevalue(name)
+    X = X[X.var().nlargest(500 if name == "golub" else 2000).index]
+    draws, upper = gnet.dependency_network(X).sample(), np.triu_indices(X.shape[1], 1)
     assert 0.8 < (draws.std() / X.std()).median() < 1.2
-    assert np.corrcoef(np.corrcoef(draws.T)[upper], np.corrcoef(X.T)[upper])[0, 1] >= 0.7
+    assert np.corrcoef(np.corrcoef(draws.T)[upper], np.corrcoef(X.T)[upper])[0, 1] >= least

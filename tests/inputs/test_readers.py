@@ -186,6 +186,32 @@ def test_geo_annotations_and_an_empty_table(reference):
         gnet.read_matrix(empty)
 
 
+GEO = (
+    '!Series_title\t"A study"\n!Sample_geo_accession\t"a"\t"b"\n'
+    '!Sample_characteristics_ch1\t"Sex: male"\t"Sex: female"\n!series_matrix_table_begin\n'
+    '"ID_REF"\t"a"\t"b"\n{}!series_matrix_table_end\n'
+)
+TOOLS = {
+    "series.txt": GEO.format('"p"\t1\t2\n"q"\t3\t4\n'),
+    "data.gct": "#1.2\n2\t2\nName\tDescription\ta\tb\np\tone\t1\t2\nq\ttwo\t3\t4\n",
+    "counts.out": "# Program:featureCounts\nGeneid\tChr\tStart\tEnd\tStrand\tLength\ta\tb\n"
+    "p\t1\t5\t9\t+\t5\t1\t2\nq\t2\t7\t9\t-\t3\t3\t4\n",
+}
+
+
+@pytest.mark.parametrize("name", TOOLS)
+def test_formats_that_fix_where_the_genes_are(tmp_path, name):
+    X = gnet.read_matrix(write(tmp_path, TOOLS[name], name))
+    assert X.to_dict() == {"p": {"a": 1, "b": 2}, "q": {"a": 3, "b": 4}}
+
+
+def test_a_series_without_values_still_gives_its_samples(tmp_path):
+    path = write(tmp_path, GEO.format(""), "series.txt")
+    assert gnet.read_samples(path).Sex.to_dict() == {"a": "male", "b": "female"}
+    with pytest.raises(gnet.InputError, match="empty table"):
+        gnet.read_matrix(path)
+
+
 def test_a_sample_sheet_keeps_names_and_finds_types(tmp_path):
     text = "Cohort\n\nage;Sample;dose;ill;code\n53;01005;1,5;TRUE;007\nNA;NA;2;false;010\n"
     sheet = gnet.read_samples(write(tmp_path, text))

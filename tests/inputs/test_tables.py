@@ -5,7 +5,8 @@ from scipy import sparse, stats
 from support import frame, gaussian_network, noise, output_of, pairs
 
 import gnet
-from gnet.inputs import prepare
+from gnet.columns.streamed import StreamedColumns
+from gnet.inputs import scaling
 
 
 def dependency(X, **options):
@@ -72,13 +73,13 @@ def test_a_streamed_sparse_matrix_gives_the_dense_result(monkeypatch):
         lambda X, **k: dependency(X, regulators=range(9), **k),
     )
     expected = [method(X, **options).edges for method in methods]
-    monkeypatch.setattr(prepare, "STREAMED_ABOVE", 0)
+    monkeypatch.setattr(scaling, "STREAMED_ABOVE", 0)
     for method, edges in zip(methods, expected, strict=True):
         pd.testing.assert_frame_equal(
             method(sparse.csr_array(X), **options).edges, edges, atol=1e-4
         )
     learned = gnet.dependency_network(sparse.csr_array(X))
-    assert learned.design.stored is None
+    assert isinstance(learned.design.columns, StreamedColumns)
     assert learned.sample(3).shape == (3, 40)
     assert len(learned.ranking()) == 40 * 39
 

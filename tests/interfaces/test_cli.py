@@ -7,6 +7,7 @@ from support import output_of
 
 import gnet
 from gnet.cli import main
+from gnet.declaration.methods import Method
 
 DATA = gnet.simulate(25, 80, batches=2, seed=4)
 SHEET = DATA.samples.assign(
@@ -121,7 +122,7 @@ def test_numbers_can_be_labels_and_knockouts_need_no_header(run, tmp_path):
     )
     learned = gnet.load("net.gnet")
     assert learned.design.effective_samples == 80 - 39
-    assert set(learned.design.names[list(learned.knockouts)]) == {"G5", "G6"}
+    assert set(learned.design.names[list(learned.roles.knockouts)]) == {"G5", "G6"}
 
 
 def test_network_sample_and_evaluate(run, tmp_path):
@@ -149,6 +150,11 @@ def test_network_sample_and_evaluate(run, tmp_path):
         ("network x.tsv.gz --genes-in rows --out no/n.cx2", "folder"),
         ("network x.tsv.gz --genes-in rows --out x.tsv.gz", "already an input"),
         ("network x.tsv.gz --genes-in rows --out n.cx2 --method pc --fdr 0.1", "--fdr"),
+        ("network x.tsv.gz --out n.cx2 --method hill-climb --covariates batch", "--covariates"),
+        ("network x.tsv.gz --out n.cx2 --method association --max-size 3", "--max-size"),
+        ("network x.tsv.gz --out n.cx2 --method pc --ranking r.tsv", "--ranking"),
+        ("network x.tsv.gz --out n.cx2 --method pc --checkpoint kept", "--checkpoint"),
+        ("select x.tsv.gz --response state --method mc3 --stage1 5", "--stage1"),
         ("network x.tsv.gz --genes-in rows --out n.cx2 --method liquid", "--given"),
         ("select x.tsv.gz --samples sheet.csv --response stat", "Did you mean 'state'"),
         ("select x.tsv.gz --samples sheet.csv --response state --subset state=ill", "one class"),
@@ -158,6 +164,33 @@ def test_network_sample_and_evaluate(run, tmp_path):
 )
 def test_bad_input_exits_with_two_and_its_cause(run, command, message):
     assert message in run(command, status=2)
+
+
+def test_help_groups_the_options_and_names_their_methods(run):
+    out = " ".join(run("network --help").split())
+    assert all(f"{title}: --" in out for title in ("Input", "Output", "Method", "Execution"))
+    assert "--max-parents N The most arcs into one variable. [hill-climb]" in out
+
+
+def test_a_new_method_needs_only_its_declaration(run, monkeypatch):
+    @Method("network", "strongest")
+    def strongest(X, count: int = 3, *, covariates=None, seed: int = 0) -> gnet.Network:
+        """The most correlated pairs.
+
+        Args:
+            count: How many pairs.
+        """
+        return gnet.association_network(X, fdr=1, covariates=covariates, seed=seed).top(count)
+
+    monkeypatch.setattr(gnet, "strongest", strongest, raising=False)
+    monkeypatch.setattr(gnet, "__all__", [*gnet.__all__, "strongest"])
+    assert "How many pairs. [strongest]" in run("network --help")
+    command = "network x.tsv.gz --samples sheet.csv --method strongest --out n.tsv --count 2"
+    run(f"{command} --covariates batch --save n.gnet")
+    assert gnet.load("n.gnet").edges.equals(strongest(DATA.X, 2, covariates=SHEET.batch).edges)
+    run(f"{command} --bootstrap 5")
+    assert gnet.read_network("n.tsv").edges.weight.sum() == pytest.approx(2)
+    assert "--alpha" in run(f"{command} --alpha 0.1", status=2)
 
 
 def test_nothing_heavy_loads_before_it_is_needed():

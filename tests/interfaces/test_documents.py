@@ -45,7 +45,9 @@ def test_the_demo_writes_a_network_that_ndex_reads(tmp_path, monkeypatch, capsys
     assert f"{len(network.get_edges()):,} edges" in capsys.readouterr().out
 
 
-def test_the_papers_example_runs(reference, monkeypatch, capsys):
-    monkeypatch.setattr("sys.argv", ["", str(reference / "lymph_node" / "data.tsv")])
+def test_the_papers_example_runs(tmp_path, monkeypatch, capsys):
+    X = gnet.simulate(60, 148).X
+    X.assign(positive=(X.G1 > X.G2) * 1).to_csv(tmp_path / "data.tsv", sep="\t", index=False)
+    monkeypatch.setattr("sys.argv", ["", str(tmp_path / "data.tsv")])
     runpy.run_path(str(ROOT / "examples" / "lymph_node.py"))
     assert "of 1770 pairs" in capsys.readouterr().out

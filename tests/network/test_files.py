@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from ndex2.cx2 import RawCX2NetworkFactory
 
 import gnet
-from gnet.network import writing
+from gnet.exports import writing
 
 NAMES = ["=A1", 'a "b" <c> & d', "β-актин", "NA", "007", "alone"]
 

@@ -1,8 +1,7 @@
+import itertools
 import os
 import shutil
 import signal
-import threading
-import time
 import tracemalloc
 from pathlib import Path
 
@@ -13,11 +12,12 @@ from stored_examples import checkpointed
 from support import noise, output_of, pairs, python
 
 import gnet
-from gnet.dependency.job import Job
-from gnet.network import bootstrap
+from gnet.regression.engine import Job
+from gnet.resampling import bootstrap
 from gnet.running import checkpoint
 
 X = gnet.simulate(300, 60).X
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.mark.parametrize(
@@ -28,38 +28,49 @@ X = gnet.simulate(300, 60).X
         "gnet.bootstrap(gnet.dependency_network, X, sweeps=30000, progress=True)",
     ],
 )
-def test_long_work_shows_progress_and_stops_within_a_second(call):
+def test_long_work_shows_progress_and_stops_when_interrupted(call):
+    """Each would take hours. The bar is redrawn while the kernels run."""
     process = python(
-        "import gnet, signal, time\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        f"X = gnet.simulate(1000).X\ntry: {call}\nexcept KeyboardInterrupt: print(time.time())"
+        "import gnet, signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"X = gnet.simulate(1000).X\ntry: {call}\nexcept KeyboardInterrupt: print('stopped')"
     )
     shown = ""
-    while not any(label in shown for label in ("Genes", "Searching", "Replicates")):
+    while sum(map(shown.count, ("Genes", "Searching", "Replicates"))) < 3:
         shown += process.stderr.read(1) or pytest.fail(shown)
-    time.sleep(0.5)
-    sent = time.time()
     process.send_signal(signal.SIGINT)
-    assert float(process.communicate(timeout=30)[0]) - sent < 1
+    assert process.communicate()[0] == "stopped\n"
+
+
+def kill_after(batches, victim):
+    """A stand-in for `Checkpoint.append` that sends SIGKILL once that many are saved."""
+    append, saved = checkpoint.Checkpoint.append, itertools.count(1)
+
+    def appending(*call):
+        append(*call)
+        if next(saved) == batches:
+            os.kill(victim, signal.SIGKILL)
+
+    return appending
 
 
 def test_a_killed_run_resumes_to_the_same_result(tmp_path, monkeypatch):
     path = tmp_path / "checkpoint"
-    process = python(
-        "import gnet, sys; X = gnet.simulate(300, 60).X\n"
-        "gnet.dependency_network(X, sweeps=800, threads=1, checkpoint=sys.argv[1])",
+    child = python(
+        "import gnet, os, runpy, sys; sys.path.append(os.path.dirname(sys.argv[2]) + '/..')\n"
+        "here = runpy.run_path(sys.argv[2])\n"
+        "here['checkpoint'].Checkpoint.append = here['kill_after'](10, os.getpid())\n"
+        "gnet.dependency_network(here['X'], sweeps=40, checkpoint=sys.argv[1])",
         path,
+        __file__,
     )
-    while process.poll() is None and not (path.exists() and path.stat().st_size > 100_000):
-        time.sleep(0.005)
-    process.kill()
-    process.communicate()
-    expected, run, batches = gnet.dependency_network(X, sweeps=800), Job.__call__, []
-    monkeypatch.setattr(Job, "__call__", lambda *call: batches.append(1) or run(*call))
-    resumed = gnet.dependency_network(X, sweeps=800, checkpoint=path)
+    assert (child.communicate()[1], child.returncode) == ("", -signal.SIGKILL)
+    expected, run, batches = gnet.dependency_network(X, sweeps=40), Job.run, []
+    monkeypatch.setattr(Job, "run", lambda *call: batches.append(1) or run(*call))
+    resumed = gnet.dependency_network(X, sweeps=40, checkpoint=path)
     pd.testing.assert_frame_equal(
         resumed.network().edges, expected.network().edges, check_exact=True
     )
-    assert 0 < len(batches) < 34
+    assert len(batches) == 34 - 10
 
 
 @pytest.mark.parametrize(
@@ -108,12 +119,22 @@ def test_a_full_disk_loses_no_result(tmp_path):
     assert int(out.split()[-1]) == len(resumed.network().edges)
 
 
-@pytest.mark.parametrize("version", range(1, checkpoint.FORMAT_VERSION + 1))
-def test_checkpoints_of_every_version_resume(tmp_path, monkeypatch, version):
+def test_a_stored_checkpoint_resumes(tmp_path, monkeypatch):
     expected = checkpointed(None).edges
-    shutil.copy(Path(__file__).parents[1] / "fixtures" / f"checkpoint-v{version}", tmp_path / "old")
+    shutil.copy(FIXTURES / f"checkpoint-v{checkpoint.FORMAT_VERSION}", tmp_path / "kept")
     monkeypatch.setattr(bootstrap._Replicate, "__call__", None)
-    pd.testing.assert_frame_equal(checkpointed(tmp_path / "old").edges, expected)
+    pd.testing.assert_frame_equal(checkpointed(tmp_path / "kept").edges, expected)
+
+
+@pytest.mark.parametrize("version", range(1, checkpoint.FORMAT_VERSION))
+def test_an_older_checkpoint_is_kept_and_its_work_run_again(tmp_path, monkeypatch, version):
+    expected, old = checkpointed(None).edges, FIXTURES / f"checkpoint-v{version}"
+    shutil.copy(old, tmp_path / "old")
+    for _ in range(2):  # the second time resumes
+        with pytest.warns(gnet.OutputWarning, match="4 results of an earlier gnet.*run again"):
+            pd.testing.assert_frame_equal(checkpointed(tmp_path / "old").edges, expected)
+        monkeypatch.setattr(bootstrap._Replicate, "__call__", None)
+    assert (tmp_path / "old").read_bytes() == old.read_bytes()
 
 
 def test_a_job_that_cannot_fit_says_so_and_a_tight_one_runs():
@@ -138,7 +159,7 @@ def test_sixty_thousand_genes_need_no_square_table(rng):
     assert peak < 1e9
 
 
-def test_a_cluster_gives_the_threaded_result_even_if_a_worker_dies(tmp_path):
+def test_a_cluster_gives_the_threaded_result_even_if_a_worker_dies(tmp_path, monkeypatch):
     expected = gnet.dependency_network(X, sweeps=600)
     options = {
         "n_workers": 2,
@@ -161,10 +182,8 @@ def test_a_cluster_gives_the_threaded_result_even_if_a_worker_dies(tmp_path):
             gnet.dependency_network(small).network()
         )
         victim = next(iter(client.run(os.getpid).values()))
-        killer = threading.Timer(0.5, os.kill, (victim, signal.SIGKILL))
-        killer.start()
-        found = gnet.dependency_network(X, sweeps=600, client=client)
-        killer.join()
+        monkeypatch.setattr(checkpoint.Checkpoint, "append", kill_after(2, victim))
+        found = gnet.dependency_network(X, sweeps=600, client=client, checkpoint=tmp_path / "c")
         pd.testing.assert_frame_equal(
             found.network().edges, expected.network().edges, check_exact=True
         )

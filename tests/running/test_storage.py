@@ -1,6 +1,7 @@
 import dataclasses
 import json
 import zipfile
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from stored_examples import examples
 
 import gnet
-from gnet import storage
+from gnet.storage import schema
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -37,9 +38,26 @@ def test_every_result_comes_back_whole(tmp_path):
         again = gnet.load(tmp_path / "result.gnet")
         assert_same(again, result)
         assert again.summary() == result.summary()
+        categories = [[n.category for n in getattr(r, "notes", ())] for r in (again, result)]
+        assert categories[0] == categories[1]
 
 
-@pytest.mark.parametrize("version", range(1, storage.FORMAT_VERSION + 1))
+def test_a_type_without_a_schema_is_refused(tmp_path):
+    @dataclasses.dataclass(frozen=True, repr=False)
+    class Richer(gnet.Network):
+        more: int = 1
+
+    network = gnet.pc(gnet.simulate(5).X)
+    for result in (Richer(network.edges, network.nodes), network.annotate(odd={"G1": object()})):
+        with pytest.raises(gnet.InputError, match="no schema"):
+            result.save(tmp_path / "result.gnet")
+    assert not list(tmp_path.iterdir())
+    dated = network.annotate(day={"G1": date(2020, 1, 2)}, band=pd.cut(network.nodes.degree, 2))
+    dated.save(tmp_path / "result.gnet")
+    pd.testing.assert_frame_equal(gnet.load(tmp_path / "result.gnet").nodes, dated.nodes)
+
+
+@pytest.mark.parametrize("version", range(1, schema.FORMAT_VERSION + 1))
 def test_files_of_every_version_open(version):
     folder = FIXTURES / f"results-v{version}"
     results = {path.stem: gnet.load(path) for path in folder.glob("*.gnet")}

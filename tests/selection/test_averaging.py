@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import coin, correlated, enumerate_models, noise, standard
 
 import gnet
-from gnet.diagnostics import effective_sample_size, r_hat
+from gnet.families.diagnostics import effective_sample_size, r_hat
 
 
 @pytest.mark.parametrize("k", [1, 2])

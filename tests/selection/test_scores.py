@@ -7,7 +7,7 @@ import statsmodels.api as sm
 from scipy import optimize, special
 from sklearn.linear_model import LogisticRegression
 from statsmodels.tools.numdiff import approx_hess
-from support import correlated, linear_score, standard
+from support import correlated, enumerate_models, linear_score, logistic_score, standard
 
 import gnet
 
@@ -38,6 +38,24 @@ def test_logistic_right_answers(reference, lymph_node):
 def test_lymph_node_optima(lymph_node, size, best, seed):
     fit = gnet.bmss(lymph_node, "positive", size, "uniform", seed=seed)
     assert fit.models.log_marginal[0] == pytest.approx(best, abs=1e-4)
+    assert fit.max_size_binding
+
+
+@pytest.mark.parametrize("genes", [0, 1, 3])
+def test_linear_and_logistic_scores_follow_the_papers_formulas_on_golub(genes):
+    X, y, _ = gnet.datasets.golub()
+    chosen, number, ill = X.iloc[:, 1 : 1 + genes], X.iloc[:, 0], (y == "AML").to_numpy()
+    expected = linear_score(standard(chosen), standard(number))
+    assert gnet.log_marginal_likelihood(chosen, number) == pytest.approx(expected)
+    expected = logistic_score(standard(chosen), ill)
+    assert gnet.log_marginal_likelihood(chosen, ill) == pytest.approx(expected)
+
+
+def test_the_search_finds_golubs_best_pair_among_sixty_probes():
+    X, y, _ = gnet.datasets.golub()
+    X, ill = X.iloc[:, :60], y == "AML"
+    fit = gnet.bmss(X, ill, 2, "uniform")
+    assert frozenset(fit.models.predictors[0]) == enumerate_models(X, ill, 2, "uniform")[0].index[0]
     assert fit.max_size_binding
 
 

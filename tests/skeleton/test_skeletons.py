@@ -53,13 +53,14 @@ def test_pca_cmi_gives_the_published_table(reference, data, truth, threshold, ce
     assert found.orders.edges.tolist() == [sum(cell) for cell in cells]
 
 
-def test_pc_gives_pcalgs_skeletons(reference, leukaemia):
-    for X, file in [
-        (gnet.datasets.golub().X, "golub/pcalg_skeleton_first300.tsv"),
-        (leukaemia, "all_leukemia/pcalg_skeleton_first1000.tsv"),
-    ]:
-        genes = 300 if "300" in file else 1000
-        assert pairs(gnet.pc(X.iloc[:, :genes], 0.01)) == pairs(gnet.read_network(reference / file))
+def test_pc_gives_pcalgs_skeleton_of_golub():
+    expected = gnet.read_network(gnet.datasets.golub_folder() / "pcalg_skeleton_first300.tsv")
+    assert pairs(gnet.pc(gnet.datasets.golub().X.iloc[:, :300], 0.01)) == pairs(expected)
+
+
+def test_pc_gives_pcalgs_skeleton_of_leukaemia(reference, leukaemia):
+    expected = gnet.read_network(reference / "all_leukemia/pcalg_skeleton_first1000.tsv")
+    assert pairs(gnet.pc(leukaemia.iloc[:, :1000], 0.01)) == pairs(expected)
 
 
 def dependent(X, a, b, given, test):
@@ -134,8 +135,8 @@ def test_pc_gives_the_equivalence_class(seed):
     assert set(zip(arrows.source, arrows.target, strict=True)) == set.intersection(*same)
 
 
-def test_ipca_cmi_orients_acyclically_and_counts_runs(reference):
-    X = gnet.read_matrix(reference / PUBLISHED[1][0], "columns").drop("wt")
+def test_ipca_cmi_orients_acyclically_and_counts_runs():
+    X = gnet.simulate(50, 50, seed=2).X
     found = gnet.ipca_cmi(X, 0.1, max_order=1, runs=20)
     edges = found.edges
     assert not edges.directed.any()
@@ -147,6 +148,11 @@ def test_ipca_cmi_orients_acyclically_and_counts_runs(reference):
     )
     assert 0 < edges.weight.min() < edges.weight.max() == 1
     assert edges.weight.sum() == pytest.approx(found.orders.edges[1])
+
+
+def test_ipca_cmi_nears_the_published_f_score(reference):
+    X = gnet.read_matrix(reference / PUBLISHED[1][0], "columns").drop("wt")
+    edges = gnet.ipca_cmi(X, 0.1, max_order=1, runs=20).edges
     true = pairs(
         gnet.Network.from_edges(
             gnet.read_network(reference / PUBLISHED[1][1]).edges.query("weight > 0")

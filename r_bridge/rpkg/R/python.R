@@ -86,8 +86,10 @@ call_gnet <- function(name, positional = list(), arguments = list()) {
   named <- nzchar(methods::allNames(arguments))
   positional <- to_wire(unname(c(positional, arguments[!named])))
   reply <- bridge()$call(name, positional, to_wire(arguments[named]), interactive())
-  for (text in from_wire(reply$warnings)) {
-    warning(gnet_condition(text, c("gnet_warning", "warning")))
+  texts <- from_wire(reply$warnings)
+  classes <- from_wire(reply$classes)
+  for (i in seq_along(texts)) {
+    warning(gnet_condition(texts[[i]], unique(c(classes[[i]], "gnet_warning", "warning"))))
   }
   if (isTRUE(reply$interrupted)) {
     signalCondition(gnet_condition("Interrupted.", "interrupt"))
@@ -103,7 +105,10 @@ call_gnet <- function(name, positional = list(), arguments = list()) {
   value
 }
 
-by_sample <- c("y", "covariates", "candidates", "groups", "given", "knockouts")
+by_sample <- function() {
+  if (is.null(state$by_sample)) state$by_sample <- unlist(call_gnet("by_sample"))
+  state$by_sample
+}
 
 sheet_columns <- function(value, role, study) {
   if (all(value %in% names(study$sheet))) {
@@ -122,7 +127,7 @@ sheet_columns <- function(value, role, study) {
 
 # Arguments that name columns of the sample data become those columns.
 from_sheet <- function(arguments, study) {
-  for (role in intersect(by_sample, names(arguments))) {
+  for (role in intersect(by_sample(), names(arguments))) {
     value <- arguments[[role]]
     if (is.character(value) && is.null(names(value)) && !is.null(study$sheet)) {
       arguments[[role]] <- sheet_columns(value, role, study)

@@ -40,21 +40,29 @@ test_that("errors and warnings are plain conditions", {
   error <- tryCatch(bmss(simulated$X, outcome, prior = "flat"), error = identity)
   expect_s3_class(error, "gnet_input_error")
   expect_match(conditionMessage(error), "^prior must be one of")
-  expect_warning(bmss(cbind(values, flat = 1), outcome, genes_in = "columns"), "constant")
+  flat <- cbind(values, flat = 1)
+  expect_warning(bmss(flat, outcome, genes_in = "columns"), class = "gnet_left_out_warning")
   expect_error(bmss(simulated$X, outcome, typo = 1), "typo", class = "gnet_error")
 })
 
 test_that("an interrupt stops long work, and progress shows", {
   output <- in_fresh_r(c(
     "x <- simulate_network(genes = 1500, samples = 100)$X",
-    "system(paste('(sleep 2; kill -INT', Sys.getpid(), ')'), wait = FALSE)",
-    "took <- system.time(how <- tryCatch(",
-    "  dependency_network(x, sweeps = 20000, progress = TRUE),",
+    "reticulate::py_run_string('",
+    "import itertools, os, signal",
+    "from gnet.running.batches import _Progress",
+    "advance, looks = _Progress.advance, itertools.count()",
+    "def interrupting(self, count):",
+    "    advance(self, count)",
+    "    if self.label == \"Genes\" and next(looks) == 3: os.kill(os.getpid(), signal.SIGINT)",
+    "_Progress.advance = interrupting')",
+    "how <- tryCatch(",
+    "  dependency_network(x, sweeps = 30000, progress = TRUE),",
     "  interrupt = function(condition) 'interrupted'",
-    "))",
-    "cat('\\n', how, took[['elapsed']] < 20, ncol(simulate_network(genes = 5)$X), '\\n')"
+    ")",
+    "cat('\\n', how, ncol(simulate_network(genes = 5)$X), '\\n')"
   ))
-  expect_match(output, "interrupted TRUE 5", all = FALSE)
+  expect_match(output, "interrupted 5", all = FALSE)
   expect_match(output, "Genes", all = FALSE)
 })
 

@@ -1,0 +1,1 @@
+"""Standardised columns, in memory or streamed."""

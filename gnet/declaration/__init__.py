@@ -1,0 +1,1 @@
+"""How a method is declared, once, for every interface."""

@@ -1,0 +1,32 @@
+"""The tables that every export works from."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from gnet._types import Array
+from gnet.errors import InputError
+from gnet.notes import Notes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    edges: pd.DataFrame
+    nodes: pd.DataFrame
+    method: str = "imported"
+    parameters: dict[str, Any] = field(default_factory=dict)
+    notes: Notes = ()
+    details: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def ends(self) -> tuple[Array, Array]:
+        """The rows of `nodes` at which each edge starts and ends."""
+        source, target = (
+            self.nodes.index.get_indexer(self.edges[end]) for end in ("source", "target")
+        )
+        if (source < 0).any() or (target < 0).any():
+            raise InputError("An edge names a gene that is not in nodes. Add it, or drop the edge.")
+        return source, target
+
+    def tables(self) -> dict[str, Any]:
+        return {"edges": self.edges, "nodes": self.nodes.reset_index(), **self.details}

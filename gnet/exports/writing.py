@@ -1,0 +1,87 @@
+"""Chooses the writer, and writes the edge tables."""
+
+import gzip
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from gnet._types import FilePath
+from gnet.errors import InputError, listing, one_of, optional
+from gnet.exports import graph_files
+from gnet.exports.attributes import network_attributes
+from gnet.exports.cx2 import write_cx2
+from gnet.exports.graph import Graph
+from gnet.exports.page import library, write_page
+from gnet.output.tables import write_delimited, write_workbook
+from gnet.storage.atomic import replacing, writable
+
+Writer = Callable[[Graph, IO[str]], None]
+
+
+def _ranked_arcs(header: list[str] | None) -> Writer:
+    """Other tools' tables know only arcs, so an undirected edge is written both ways."""
+
+    def write_arcs(network: Graph, file: IO[str]) -> None:
+        graph_files.refuse_characters(network.nodes.index, re.compile(r"[\t\n\r]"), "This table")
+        arcs = network.edges[["source", "target", "weight"]]
+        back = arcs[~network.edges["directed"]].rename(
+            columns={"source": "target", "target": "source"}
+        )
+        both = pd.concat([arcs, back]).sort_index(kind="stable")
+        both = both.sort_values("weight", ascending=False, kind="stable")
+        separator = "," if header == PYSCENIC and ".csv" in str(getattr(file, "name", "")) else "\t"
+        write_delimited(
+            both.set_axis(header or both.columns, axis=1), file, separator, bool(header)
+        )
+
+    return write_arcs
+
+
+PYSCENIC = ["TF", "target", "importance"]
+WRITERS: dict[str, Writer] = {
+    "cx2": write_cx2,
+    "graphml": graph_files.write_graphml,
+    "sif": graph_files.write_sif,
+    "cyjs": graph_files.write_cyjs,
+    "html": write_page,
+    "tsv": lambda network, file: write_delimited(network.edges, file, "\t"),
+    "csv": lambda network, file: write_delimited(network.edges, file, ","),
+    "pyscenic": _ranked_arcs(PYSCENIC),
+    "beeline": _ranked_arcs(["Gene1", "Gene2", "EdgeWeight"]),
+    "dream": _ranked_arcs(None),
+}
+EXTENSIONS = ("cx2", "graphml", "sif", "cyjs", "html", "tsv", "csv", "xlsx")
+
+
+def format_for(path: FilePath, format: str | None) -> str:
+    """Also checks that the file can be written, so call it before long work."""
+    writable(path)
+    if format is None:
+        format = Path(str(path).lower().removesuffix(".gz")).suffix.lstrip(".")
+        if format not in EXTENSIONS:
+            raise InputError(
+                f"Cannot tell the format from the extension of '{path}'. End it in one of "
+                f"{listing((f'.{known}' for known in EXTENSIONS), 9)}."
+            )
+    if one_of("format", format, [*WRITERS, "xlsx"]) == "xlsx":
+        optional("openpyxl", "formats")
+    elif format == "html":
+        library()
+    return format
+
+
+def write(network: Graph, path: FilePath, format: str | None) -> None:
+    format = format_for(path, format)
+    with replacing(path) as temporary:
+        if format == "xlsx":
+            about = pd.DataFrame(
+                network_attributes(network).items(), columns=["attribute", "value"]
+            )
+            write_workbook(network.tables() | {"network": about}, temporary)
+        else:
+            opener = gzip.open if str(path).lower().endswith(".gz") else open
+            with opener(temporary, "wt", encoding="utf-8", newline="") as file:
+                WRITERS[format](network, file)

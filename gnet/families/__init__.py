@@ -1,0 +1,1 @@
+"""Each kind of response, with its scorer, predictions and metrics."""

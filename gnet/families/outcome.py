@@ -1,0 +1,109 @@
+"""A response, as an object of its family. Code outside this folder never asks which that is."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.columns.protocol import DenseColumns
+from gnet.errors import InputError
+from pyx_core.scorer import Scorer
+from pyx_core.stop import Stop
+
+BOUNDS = ["mean", "lower", "upper"]
+
+
+@dataclass(frozen=True)
+class ModelDraws:
+    columns: Array
+    coefficients: Array  # draws x (intercept, covariates, columns) x classes
+    noise: Array | None = None  # one residual a draw, if the family has any
+    accepted: int | None = None  # None if the draws are independent
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(ABC):
+    name: Any
+    values: Array  # numbers, class codes (-1 if missing) or survival times
+    levels: tuple[Any, ...] = ()  # of two, the second is the one predicted
+
+    family: ClassVar[str]
+    conjugate: ClassVar[bool] = False  # whether a model's score is exact, and cheap
+    has_intercept: ClassVar[bool] = True
+
+    @abstractmethod
+    def scorer(self, columns: DenseColumns, max_size: int, stop: Stop) -> Scorer: ...
+
+    @abstractmethod
+    def draws(
+        self, columns: DenseColumns, members: Array, pairs: list[int], seed: int
+    ) -> list[ModelDraws]:
+        """For each model, twice that many draws from the posterior of its coefficients."""
+
+    @abstractmethod
+    def pooled_metrics(self, predicted: Array) -> dict[str, float]:
+        """Those that can be taken over all folds together. `predicted` has a column a class."""
+
+    @abstractmethod
+    def refit(self, terms: pd.DataFrame) -> Any:
+        """A statsmodels fit."""
+
+    def ranking_metrics(self, folds: list[tuple[Array, Array]], pooled: Array) -> dict[str, float]:
+        """Those that compare samples, and so are taken within each fold's (rows, predictions)."""
+        return {}
+
+    def response(self, eta: Array) -> Array:
+        """From linear predictors, samples x classes x draws, to the scale of the prediction."""
+        return eta
+
+    def prediction_table(self, values: Array, samples: pd.Index, intervals: bool) -> Any:
+        if intervals:
+            return pd.DataFrame(values, samples, BOUNDS)
+        return pd.Series(values[:, 0], samples, name=self.levels[1] if self.levels else self.name)
+
+    @property
+    def prediction_heading(self) -> str:
+        return "predicted"
+
+    @property
+    def description(self) -> str:
+        return f"{self.name} ({self.family})"
+
+    def balanced_by(self) -> Array:
+        """The kinds of sample that folds should share evenly."""
+        return self.values if self.levels else np.zeros(len(self.values), int)
+
+    def labels(self) -> Any:
+        """The response in the user's own values."""
+        if self.levels:
+            return pd.Categorical.from_codes(self.values, pd.Index(self.levels))
+        return self.values
+
+    def as_variable(self) -> Any:
+        """As a column that a network can regress and predict from."""
+        return self.labels()
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, values=self.values[rows])
+
+    def check(self, columns: DenseColumns) -> None:
+        """Refuse a response that leaves nothing to explain."""
+        return
+
+    def standardised(self, columns: DenseColumns) -> tuple[Array, float, Array]:
+        """The covariates' intercept and slopes, the scale of the rest, and the rest over that."""
+        fixed, rest = columns.adjusted(self.values)
+        scale = float(np.linalg.norm(rest) / np.sqrt(columns.effective_samples - 1))
+        if scale <= 1e-7 * self.values.std():
+            raise InputError(
+                f"The covariates explain the response '{self.name}' entirely, so no gene can add "
+                "anything. Leave out the covariate that repeats it."
+            )
+        return fixed, scale, rest / scale
+
+
+def with_constant(terms: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([pd.Series(1.0, terms.index, name="const"), terms], axis=1)

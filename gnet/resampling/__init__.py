@@ -1,0 +1,1 @@
+"""Any network method on subsets of the samples."""

@@ -1,0 +1,1 @@
+"""Files that appear whole, and the format in which results are saved."""
