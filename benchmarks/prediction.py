@@ -67,18 +67,4 @@ def lasso() -> Iterator[Row]:
         yield row
 
 
-def monte_carlo_error() -> Iterator[Row]:
-    """The worst gene's root mean square distance from a long run, over ten seeds."""
-    for name, (X, y) in _real().items():
-        settled, row = gnet.bmss(X, y, sweeps=10_000, seed=10).inclusion, {"Data": name}
-        for label, sweeps in {"Default": None, "`sweeps=2000`": 2000}.items():
-            start = time.perf_counter()
-            fits = [gnet.bmss(X, y, sweeps=sweeps, seed=seed) for seed in range(10)]
-            took = (time.perf_counter() - start) / len(fits)
-            distance = np.sqrt(np.mean([(fit.inclusion - settled) ** 2 for fit in fits], 0)).max()
-            reported = np.mean([fit.inclusion_error for fit in fits])
-            row |= {label: f"{distance:.3f} (reported {reported:.3f})", f"{label}: s": took}
-        yield row
-
-
-PARTS = [lasso, monte_carlo_error]
+PARTS = [lasso]

@@ -16,7 +16,7 @@ class Explorer:
         self,
         seed: int,
         number: int,
-        sparse: bool,
+        sizes: NDArray[Any] | None,
         barred: int = ...,
         weights: NDArray[Any] | None = ...,
     ) -> None: ...

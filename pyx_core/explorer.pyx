@@ -28,11 +28,11 @@ cdef class Explorer:
         self.weight = zeros(scorer.width, np.float32)
         self.chunk_total = np.zeros(scorer.width // CHUNK, np.float32)
 
-    def start(self, uint64_t seed, uint64_t number, bint sparse, int barred=-1,
+    def start(self, uint64_t seed, uint64_t number, const double[::1] sizes, int barred=-1,
               const double[::1] weights=None):
         """Begin afresh. A model's prior follows the product of its members' `weights`.
 
-        The sparse prior gives each size the same total.
+        `sizes` is the log of each size's total. With None, models count alike whatever their size.
         """
         cdef int j, k, variables = self.scorer.variables
         cdef double weight, share
@@ -49,7 +49,7 @@ cdef class Explorer:
                 self.scorer.log_weight[j] = BARRED if weight <= 0 else (
                     0 if weight == 1 else log(weight))
                 self.candidates += weight > 0
-                if weights is not None and weight > 0:
+                if weights is not None and sizes is not None and weight > 0:
                     # The mean product over the subsets of each size, one variable at a time.
                     share = 1.0 / self.candidates
                     for k in range(min(self.scorer.max_size, self.candidates), 0, -1):
@@ -59,7 +59,7 @@ cdef class Explorer:
             weight = self.size_prior[0] = 0  # the log of the number of subsets
             for k in range(1, self.max_size + 1):
                 weight += log((self.candidates - k + 1.0) / k)
-                self.size_prior[k] = 0 if not sparse else -weight - (
+                self.size_prior[k] = 0 if sizes is None else sizes[k] - sizes[0] - weight - (
                     0 if weights is None else log(max(self.size_prior[k], 1e-300)))
 
     @property

@@ -94,18 +94,23 @@ cdef class Multinomial(Family):
 
 
 cdef class Cox(Family):
-    """The partial likelihood, with Breslow's rule for tied times."""
+    """The partial likelihood within strata, with Breslow's rule for tied times."""
     cdef const double[::1] event
-    cdef const int[::1] order  # latest time first
+    cdef const int[::1] order  # by stratum, and then latest time first
+    cdef const unsigned char[::1] opens  # whether a place is the first of its stratum
     cdef double[::1] deaths  # at the last place of each run of tied times, else 0
     cdef double[::1] risk, mean_weight, correction
     cdef double[:, ::1] running
     cdef size_t[::1] running_columns
 
-    def __init__(self, time, event):
+    def __init__(self, time, event, strata=None):
         Family.__init__(self, np.ones(len(time)), 1)
-        order = np.argsort(-time, kind="stable")
-        last = np.searchsorted(-time[order], -time[order], side="right") - 1
+        strata = np.zeros(len(time), int) if strata is None else strata
+        order = np.lexsort((-time, strata))
+        opens = np.append(True, np.diff(strata[order]) != 0)
+        runs = np.cumsum(opens | np.append(True, np.diff(time[order]) != 0))
+        last = np.searchsorted(runs, runs, side="right") - 1
+        self.opens = opens.view(np.uint8)
         self.order, self.event = order.astype(np.intc), pad(event)
         self.deaths = np.bincount(last, np.asarray(event, np.float64)[order], len(time))
         self.risk, self.mean_weight = zeros((2, self.length))
@@ -127,7 +132,7 @@ cdef class Cox(Family):
             loglik += self.event[i] * self.scratch[i]
         loops.exponentials(&self.scratch[0], self.length, &self.risk[0])
         for place in range(self.samples):
-            at_risk += self.risk[self.order[place]]
+            at_risk = self.risk[self.order[place]] + (0 if self.opens[place] else at_risk)
             self.scratch[place] = self.deaths[place] / at_risk
             self.mean_weight[place] = self.scratch[place] / at_risk
             if self.deaths[place]:
@@ -137,15 +142,18 @@ cdef class Cox(Family):
             hazard += self.scratch[place]
             self.weight[0, i] = self.risk[i] * hazard
             self.residual[0, i] = self.event[i] - self.weight[0, i]
+            if self.opens[place]:
+                hazard = 0
         return loglik
 
     cdef void information(self, Column* columns, int k, double* out) noexcept nogil:
         cdef Py_ssize_t a, b, place
-        cdef double total
+        cdef double total = 0
         Family.information(self, columns, k, out)
         for a in range(k):
-            total = 0
             for place in range(self.samples):
+                if self.opens[place]:
+                    total = 0
                 total += self.risk[self.order[place]] * columns[a][self.order[place]]
                 self.running[a, place] = total
         loops.weighted_gram(<Column*>&self.running_columns[0], k, &self.mean_weight[0],

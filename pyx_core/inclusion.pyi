@@ -12,6 +12,8 @@ class InclusionSampler:
         min_sweeps: int,
         max_steps: int,
         tolerance: float,
+        threshold: float,
+        decisive_tolerance: float,
         apart: bool,
         listing: bool,
-    ) -> tuple[NDArray[Any], NDArray[Any], float, float, NDArray[Any]]: ...
+    ) -> tuple[NDArray[Any], NDArray[Any], float, NDArray[Any]]: ...

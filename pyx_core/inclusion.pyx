@@ -6,11 +6,13 @@ in proportion to the posterior. The candidates' chances, summed over the seats, 
 inclusion without bias, and near-duplicates trade places in a single step.
 
 Members that are all but certain keep their seats, except in the first sweep of a batch.
+Chains start apart, and the standard error comes from their disagreement, so it also covers a chain
+that is stuck in one mode.
 """
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY, exp, log, sqrt
+from libc.math cimport exp, log, sqrt
 
 from pyx_core.explorer cimport Explorer
 from pyx_core.model cimport MAX_SIZE, Model, add, drop, make_empty, write_row
@@ -21,9 +23,10 @@ from pyx_core.simd cimport loops
 from pyx_core.simd import zeros
 
 cdef enum:
-    MAX_CHAINS = 8
+    MAX_CHAINS = 32
+    FIRST_CHAINS = 4
     MAX_EMPTY_SEATS = 12
-    BATCH = 4  # sweeps; the spread between batches gives the standard error
+    BATCH = 4  # sweeps
     BURN_IN = 2  # sweeps
     NEW_MODE = 4  # logs by which a model must be better to count as another mode
 
@@ -36,11 +39,12 @@ cdef class InclusionSampler:
     cdef Explorer explorer
     cdef float[::1] batch, signed_batch
     cdef float[::1] sure_effect  # of a member whose last look was overwhelming; otherwise 0
-    cdef double[::1] total, signed_total, squares
+    cdef double[::1] total, signed_total
+    cdef float[:, ::1] chain_total
     cdef int[:, ::1] states
     cdef Model[MAX_CHAINS] chains
     cdef double[MAX_CHAINS] values  # log posteriors
-    cdef int batches
+    cdef int batches, opened
     cdef long long steps
     # Of the base that was last opened.
     cdef unsigned long long open_key
@@ -50,8 +54,10 @@ cdef class InclusionSampler:
         self.explorer = explorer
         self.batch, self.signed_batch, self.sure_effect = zeros((3, explorer.scorer.width),
                                                                 np.float32)
-        self.total, self.signed_total, self.squares = np.zeros((3, explorer.scorer.width))
-        self.states = np.empty((max(max_sweeps, BATCH), explorer.scorer.max_size), np.intc)
+        self.total, self.signed_total = np.zeros((2, explorer.scorer.width))
+        self.chain_total = np.zeros((MAX_CHAINS, explorer.scorer.width), np.float32)
+        self.states = np.empty((max_sweeps + BATCH * MAX_CHAINS, explorer.scorer.max_size),
+                               np.intc)
 
     cdef void open_seat(self, const Model* base) noexcept nogil:
         if base.key != self.open_key:
@@ -148,23 +154,28 @@ cdef class InclusionSampler:
         self.values[chain] = self.explorer.visit(&self.chains[chain])
         self.sweep(chain, False)
 
-    cdef void start_chains(self, int chains, bint apart) noexcept nogil:
-        cdef int chain
-        self.batches = 0
+    cdef void forget(self) noexcept nogil:
+        self.batches = self.opened = 0
         self.sure_effect[:] = 0
-        for chain in range(chains):
-            if chain and apart:
-                self.start_apart(chain)
-            else:
-                self.start_listed(chain)
         self.total[:] = 0
         self.signed_total[:] = 0
-        self.squares[:] = 0
 
-    cdef double run_batch(self, int chain) noexcept nogil:
-        """Returns the largest squared standard error so far."""
+    cdef void run_round(self, int chains, bint apart) noexcept nogil:
+        """Double the chains until there are enough, and then lengthen them."""
+        cdef int chain, first = self.opened if self.opened < chains else 0
+        cdef bint opening = self.opened < chains
+        self.opened = min(chains, max(FIRST_CHAINS, 2 * self.opened))
+        for chain in range(first, self.opened):
+            if opening:
+                self.chain_total[chain, :] = 0
+                if chain and apart:
+                    self.start_apart(chain)
+                else:
+                    self.start_listed(chain)
+            self.run_batch(chain)
+
+    cdef void run_batch(self, int chain) noexcept nogil:
         cdef Py_ssize_t j
-        cdef double value, worst = 0, share = 1.0 / (self.batches + 1)
         self.batch[:] = 0
         self.signed_batch[:] = 0
         for j in range(BATCH):
@@ -173,45 +184,59 @@ cdef class InclusionSampler:
                       self.states.shape[1])
         self.batches += 1
         for j in range(self.total.shape[0]):
-            value = self.batch[j] / BATCH
-            self.total[j] += value
-            self.squares[j] += value * value
+            self.total[j] += self.batch[j] / BATCH
+            self.chain_total[chain, j] += self.batch[j] / BATCH
             self.signed_total[j] += self.signed_batch[j] / BATCH
-            worst = max(worst, self.squares[j] - self.total[j] * self.total[j] * share)
-        return worst * share / (self.batches - 1) if self.batches > 1 else INFINITY
+
+    cdef double largest_error(self, double threshold, double* decisive) noexcept nogil:
+        """Of all variables, and of those that could lie on either side of `threshold`."""
+        cdef Py_ssize_t j, chain, chains = self.opened
+        cdef double mean, gap, error, worst = 0
+        decisive[0] = 0
+        for j in range(self.total.shape[0]):
+            mean, error = self.total[j] / self.batches, 0
+            if mean > min(worst, threshold / 4):  # no standard error exceeds its mean
+                for chain in range(chains):
+                    gap = self.chain_total[chain, j] * chains / self.batches - mean
+                    error += gap * gap
+                error = sqrt(error / chains / (chains - 1))
+                worst = max(worst, error)
+                if abs(mean - threshold) < 2.5 * error:
+                    decisive[0] = max(decisive[0], error)
+        return worst
 
     def run(self, int chains, int min_sweeps, long long max_steps, double tolerance,
-            bint apart, bint listing):
-        """Sweep until every standard error is within `tolerance`, or the steps are spent.
+            double threshold, double decisive_tolerance, bint apart, bint listing):
+        """Sweep until every standard error is within `tolerance`, and within `decisive_tolerance`
+        where it could carry an inclusion across `threshold`; or until the steps are spent.
 
         Chains start from the list, or `apart` if the posterior may have several modes.
-        Returns inclusion, the mean signed effect, the largest standard error, the empty
-        model's log posterior, and the model after each sweep.
+        Returns inclusion, the mean signed effect, the largest standard error, and the model
+        after each sweep.
         """
-        cdef double best, error = 0, empty_value
-        cdef Model empty
+        cdef double best, error = 0, decisive
         chains = min(chains, MAX_CHAINS)
         with nogil:
             self.explorer.listing = listing
             self.open_key = self.steps = 0
             best = self.explorer.models.best.log_posterior
-            self.start_chains(chains, apart)
+            self.forget()
             while True:
-                error = self.run_batch(self.batches % chains)
+                self.run_round(chains, apart)
                 if self.explorer.scorer.stop.raised:
                     break
-                if not apart and self.explorer.models.best.log_posterior > best + NEW_MODE:
-                    apart = True
-                    self.start_chains(chains, apart)
-                elif (self.batches + 1) * BATCH > self.states.shape[0]:
+                if self.explorer.models.best.log_posterior > best + NEW_MODE and (
+                        not apart or 2 * self.steps < max_steps):
+                    apart, best = True, self.explorer.models.best.log_posterior
+                    self.forget()
+                    continue
+                error = self.largest_error(threshold, &decisive)
+                if (self.steps >= max_steps
+                        or (self.batches + chains) * BATCH > self.states.shape[0]
+                        or self.batches * BATCH >= min_sweeps and error <= tolerance
+                        and decisive <= decisive_tolerance):
                     break
-                elif self.batches % chains == 0 and self.batches > 1 and (
-                        self.steps >= max_steps
-                        or self.batches * BATCH >= min_sweeps and error <= tolerance * tolerance):
-                    break
-            make_empty(&empty)
-            empty_value = self.explorer.visit(&empty)
         count = self.explorer.scorer.variables
         return (np.minimum(np.asarray(self.total)[:count] / self.batches, 1),
-                np.asarray(self.signed_total)[:count] / self.batches, sqrt(error), empty_value,
+                np.asarray(self.signed_total)[:count] / self.batches, error,
                 np.array(self.states[:self.batches * BATCH]))

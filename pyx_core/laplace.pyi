@@ -18,6 +18,7 @@ class LaplaceScorer(Scorer):
         extra: NDArray[Any],
         max_size: int,
         stop: Stop,
+        paper: bool = ...,
     ) -> None: ...
     def draw(
         self, members: NDArray[Any], count: int, seed: int, number: int

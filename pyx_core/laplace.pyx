@@ -56,11 +56,12 @@ cdef class LaplaceScorer(Scorer):
     cdef double[::1] remembered_score
     cdef float[:, :, ::1] remembered_gain
 
-    def __init__(self, Family family, columns, tiles, fixed, extra, int max_size, Stop stop):
+    def __init__(self, Family family, columns, tiles, fixed, extra, int max_size, Stop stop,
+                 bint paper=True):
         Scorer.__init__(self, extra, max_size, stop)
         most = len(fixed) + self.max_columns
         self.family, self.tiles = family, tiles
-        self.newton = Newton(family, columns, fixed, self.max_columns)
+        self.newton = Newton(family, columns, fixed, self.max_columns, paper)
         self.estimates = self.variables > FIT_ALL_UP_TO
         self.warm = np.zeros((self.width + len(fixed), family.classes))
         self.basis, self.projected = np.zeros(most * most), np.zeros(most)

@@ -15,6 +15,7 @@ class LinearScorer(Scorer):
         stop: Stop,
         spare_rows: int = ...,
         ridge: float = ...,
+        paper: bool = ...,
     ) -> None: ...
     def respond(
         self, cross: NDArray[Any], samples: float, removed: NDArray[Any] | None = ...

@@ -3,6 +3,9 @@
 The scorer stands at one model, and keeps each candidate's variance and covariance with
 the response given that model. Moving to a neighbour is a rank-one change of the two,
 and they give the scores of all additions in one pass.
+
+With `paper` the variance has the inverse gamma prior of Dobra (2009). Otherwise its prior is
+1 / variance, under which a Bayes factor averages 1 on noise.
 """
 import numpy as np
 
@@ -24,6 +27,8 @@ cdef enum:
 cdef class LinearScorer(Scorer):
     cdef Gram gram
     cdef double samples, ridge, response_square
+    cdef bint paper
+    cdef double least  # residual
     cdef double residual  # of the last model solved
     cdef double[::1] cross, factor, solution, direction, constants
     cdef const double[:, ::1] removed  # the cross-products lose removed' removed
@@ -44,9 +49,10 @@ cdef class LinearScorer(Scorer):
     cdef long long clock
 
     def __init__(self, Gram gram, extra, int max_size, Stop stop, int spare_rows=32,
-                 double ridge=1):
+                 double ridge=1, bint paper=True):
         Scorer.__init__(self, extra, max_size, stop)
-        self.gram, self.ridge = gram, ridge
+        self.gram, self.ridge, self.paper = gram, ridge, paper
+        self.least = 1 if paper else 1e-4
         self.cross, self.given = zeros(self.width), zeros((2, 2, self.width))
         self.factor = np.zeros((self.max_columns + 1) ** 2)
         self.solution, self.direction, self.constants = np.zeros((3, self.max_columns + 2))
@@ -67,12 +73,16 @@ cdef class LinearScorer(Scorer):
         self.samples, self.response_square = samples, samples - 1
         self.removed = np.empty((0, 1)) if removed is None else removed
         for k in range(self.max_columns + 2):
-            self.constants[k] = (lgamma((samples + k + 2) / 2) - lgamma((k + 2) / 2.0)
+            self.constants[k] = (lgamma(self.shape(k)) - self.paper * lgamma((k + 2) / 2.0)
                                  + k / 2.0 * log(self.ridge))
         self.buffer_of[:] = -1
         self.column_of[:] = -1
         self.last_used[:] = 0
         self.moves = MOVES_BEFORE_REFRESH
+
+    cdef double shape(self, int k) noexcept nogil:
+        """Of the variance's posterior, in a model of k columns."""
+        return (self.samples + k + 2) / 2 if self.paper else (self.samples - 1) / 2
 
     cdef double entry(self, int a, int b) noexcept nogil:
         cdef double value
@@ -122,12 +132,12 @@ cdef class LinearScorer(Scorer):
             self.factor[a * k + a] += self.ridge
             self.solution[a] = self.cross[columns[a]]
         half_log_det = factorise(&self.factor[0], k, self.ridge)
-        self.residual = 1 + max(
-            0.0, self.response_square - forward(&self.factor[0], k, &self.solution[0]))
+        self.residual = max(self.least, self.paper + self.response_square
+                            - forward(&self.factor[0], k, &self.solution[0]))
         return self.formula(k, half_log_det)
 
     cdef double formula(self, int k, double half_log_det) noexcept nogil:
-        return self.constants[k] - half_log_det - (self.samples + k + 2) / 2 * log(self.residual)
+        return self.constants[k] - half_log_det - self.shape(k) * log(self.residual)
 
     cdef double score(self, const Model* model) noexcept nogil:
         return self.solve(&self.chosen[0], self.list_columns(model, &self.chosen[0]))
@@ -198,7 +208,7 @@ cdef class LinearScorer(Scorer):
         cdef Py_ssize_t j, m
         self.standing_count = self.moves = self.side = 0
         self.last_removed = -1
-        self.standing_residual, self.half_log_det = 1 + self.response_square, 0
+        self.standing_residual, self.half_log_det = self.paper + self.response_square, 0
         for j in range(self.width):
             self.given[0, 0, j] = self.ridge + self.gram.square
             self.given[0, 1, j] = self.cross[j]
@@ -236,12 +246,12 @@ cdef class LinearScorer(Scorer):
         cdef double score
         self.move_to(base)
         k = self.standing_count
-        self.residual = max(self.standing_residual, 1.0)
+        self.residual = max(self.standing_residual, self.least)
         score = self.formula(k, self.half_log_det)
         loops.linear_gains(&self.given[self.side, 0, 0], &self.given[self.side, 1, 0],
-                           &self.log_weight[0], self.width, self.residual,
-                           (self.samples + k + 3) / 2,
-                           self.constants[k + 1] - self.constants[k] - log(self.residual) / 2,
+                           &self.log_weight[0], self.width, self.residual, self.least,
+                           self.shape(k + 1), self.constants[k + 1] - self.constants[k]
+                           - self.paper * log(self.residual) / 2,
                            &self.gain[0], &self.effect[0])
         for i in range(self.blocks.shape[0]):
             j = self.blocks[i]
@@ -277,7 +287,7 @@ cdef class LinearScorer(Scorer):
             for a in range(k):
                 mean[i, a], root[i, a, a] = self.solution[a], 1
                 backward(&self.factor[0], k, &root[i, a, 0])
-            variance[0, i], variance[1, i] = (self.samples + k + 2) / 2, self.residual / 2
+            variance[0, i], variance[1, i] = self.shape(k), self.residual / 2
         return np.asarray(columns), np.asarray(mean), np.asarray(root), *np.asarray(variance)
 
 

@@ -183,12 +183,13 @@ cdef double logistic(Column eta, Column y, Column used, int n,
 
 
 cdef void linear_gains(Column variance, Column covariance, const float* offset, int p,
-                       double residual, float exponent, float constant,
+                       double residual, double least_residual, float exponent, float constant,
                        OwnFloats gain, OwnFloats effect) noexcept nogil:
     """The change in a linear model's score from each candidate, and its partial correlation."""
     cdef Py_ssize_t j
     cdef double scale = 1 / residual
-    cdef float left, inverse, one = 1, half = 0.5, least = scale, root = sqrtf(least)
+    cdef float left, inverse, one = 1, half = 0.5, least = least_residual * scale
+    cdef float root = sqrtf(scale)
     for j in range(p):
         inverse = one / <float>variance[j]
         left = <float>(variance[j] - covariance[j] * covariance[j] * scale) * inverse

@@ -8,6 +8,7 @@ cdef class Newton:
     cdef double[::1] precision  # of each column's prior, the fixed ones first
     cdef size_t[::1] design
     cdef int count  # columns in the design
+    cdef int conditioned  # covariates
     cdef int size  # coefficients
     cdef double[::1] beta, step, factor, class_beta
     cdef double[:, ::1] eta

@@ -12,8 +12,14 @@ cdef double COVARIATE_PRECISION = 0.01
 cdef double CONVERGED = 1e-13  # twice the gain that another step promises
 
 cdef class Newton:
-    def __init__(self, Family family, columns, fixed, int max_columns):
-        """`fixed` is the intercept, then the covariates; all columns are padded."""
+    def __init__(self, Family family, columns, fixed, int max_columns, bint paper=True):
+        """`fixed` is the intercept, then the covariates; all columns are padded.
+
+        Integrating the covariates out rewards a gene for making their coefficients uncertain.
+        Unless `paper`, the score conditions on them instead, which by the saddlepoint
+        approximation turns the sign of their part of the determinant.
+        """
+        self.conditioned = 0 if paper else len(fixed) - 1
         most = len(fixed) + max_columns
         family.reserve(most)
         self.family, self.columns, self.fixed = family, columns, fixed
@@ -71,5 +77,7 @@ cdef class Newton:
                 for i in range(size):
                     self.step[i] /= 2
                     self.beta[i] -= self.step[i]
+        for i in range(classes, (1 + self.conditioned) * classes):
+            value -= 2 * log(self.factor[i * size + i])
         return (value - half_log_det
                 + (self.fixed.shape[0] - 1) * classes * log(COVARIATE_PRECISION) / 2)

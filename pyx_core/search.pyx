@@ -88,17 +88,23 @@ cdef void stage_two(Explorer explorer, long long steps, long long patience) noex
         idle = 0 if explorer.models.best.log_posterior > best else idle + 1
 
 
-def bmss(Explorer explorer, int restarts, long long stage1, long long stage2, long long patience):
-    """Run and merge the restarts; return the best log posterior of each."""
-    cdef double[::1] best = np.full(restarts, -INFINITY)
+def bmss(Explorer explorer, int restarts, long long stage1, long long stage2, long long patience,
+         int spare=0):
+    """Run and merge the restarts; return the best log posterior of each.
+
+    Up to `spare` more follow, until two have found the best model.
+    """
+    cdef double[::1] best = np.full(restarts + spare, -INFINITY)
+    cdef double top = -INFINITY
+    cdef int agreeing = 0
     cdef ModelList merged = explorer.models
     cdef Model model
     cdef int restart
     if restarts > 1:
         explorer.models = ModelList(merged.capacity, exp(merged.log_window))
     with nogil:
-        for restart in range(restarts):
-            if restart and explorer.finished():
+        for restart in range(restarts + spare):
+            if restart and explorer.finished() or restart >= restarts and agreeing > 1:
                 break
             explorer.models.clear()
             if restart:
@@ -110,6 +116,9 @@ def bmss(Explorer explorer, int restarts, long long stage1, long long stage2, lo
                 stage_one(explorer, stage1)
                 stage_two(explorer, stage2, patience)
             best[restart] = explorer.models.best.log_posterior
+            if best[restart] > top + 1e-4:
+                top, agreeing = best[restart], 0
+            agreeing += best[restart] > top - 1e-4
             if restarts > 1:
                 merged.absorb(explorer.models)
     explorer.models = merged

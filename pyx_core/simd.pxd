@@ -30,7 +30,7 @@ cdef struct Loops:
     double (*logistic)(Column eta, Column y, Column used, int n,
                        double* residual, double* weight) noexcept nogil
     void (*linear_gains)(Column variance, Column covariance, const float* offset, int p,
-                         double residual, float exponent, float constant,
+                         double residual, double least_residual, float exponent, float constant,
                          float* gain, float* effect) noexcept nogil
     void (*screen)(const float* tiles, int p, int n, const float* coefs, int groups,
                    const float* weight, float share, float* fit, float* penalty,

@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,8 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 import gnet
+
+sys.path.append(str(Path(__file__).parents[1]))  # for the benchmarks' simulated data
 
 os.environ |= {"MPLBACKEND": "Agg", "SCIPY_ARRAY_API": "1"}  # one estimator check needs the latter
 settings.register_profile(

@@ -66,6 +66,14 @@ def linear_score(X, y, n=None):
     )
 
 
+def default_linear_score(X, y):
+    """With the prior 1 / variance, from the covariance of y given the variance."""
+    n = len(y)
+    covariance = np.eye(n) + X @ X.T
+    rest = y @ np.linalg.solve(covariance, y)
+    return lgamma((n - 1) / 2) - np.linalg.slogdet(covariance)[1] / 2 - (n - 1) / 2 * log(rest)
+
+
 def logistic_score(X, y):
     Z = np.column_stack([np.ones(len(y)), X])
 
@@ -85,14 +93,17 @@ def enumerate_models(X, y, max_size, prior="sparse", weights=None):
     """The exact posterior of every model, best first, and each gene's inclusion."""
     values, p = standard(X), X.shape[1]
     binary = len(set(y)) == 2
-    score, y = (logistic_score, np.asarray(y)) if binary else (linear_score, standard(y))
+    linear = default_linear_score if prior == "sparse" else linear_score
+    score, y = (logistic_score, np.asarray(y)) if binary else (linear, standard(y))
     weights = np.ones(p) if weights is None else np.asarray(weights)
     logs = {}
     for k in range(max_size + 1):
         models = [list(model) for model in itertools.combinations(range(p), k)]
         products = np.array([weights[model].prod() for model in models])
         assert len(models) == comb(p, k)
-        priors = np.log(products / (products.sum() if prior == "sparse" else 1))
+        priors = np.log(
+            products / (products.sum() * (2**k if k else 1 / 4) if prior == "sparse" else 1)
+        )
         for model, log_prior in zip(models, priors, strict=True):
             logs[frozenset(X.columns[model])] = score(values[:, model], y) + log_prior
     posterior = pd.Series(special.softmax(list(logs.values())), list(logs))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import frame, pairs
+from support import default_linear_score, frame, pairs, standard
 
 import gnet
 
@@ -103,7 +103,9 @@ def test_a_skewed_response_keeps_its_predictor_and_its_scores(rng):
     y = X.g7 + rng.normal(size=80) / 2
     fit = gnet.bmss(X, y)
     assert fit.median_model == ("g7",)
-    assert fit.models.log_marginal[0] == pytest.approx(gnet.log_marginal_likelihood(X[["g7"]], y))
+    assert fit.models.log_marginal[0] == pytest.approx(
+        default_linear_score(standard(X[["g7"]]), standard(y))
+    )
 
 
 @pytest.mark.parametrize(

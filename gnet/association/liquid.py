@@ -9,11 +9,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from gnet._types import Array
-from gnet.association import adjusted, measures
+from gnet.association import measures
 from gnet.association.pairs import measured_samples, simulated
+from gnet.association.thinning import evenly_deep
+from gnet.calibration.discoveries import discoveries, q_values, screening_level
+from gnet.calibration.null import gamma_tail
+from gnet.calibration.ranks import normal_scores, tied_share
 from gnet.declaration.methods import Method
 from gnet.dependency.result import DependencyNetwork
 from gnet.errors import InputError, fraction, listing, one_of, whole
@@ -36,10 +39,10 @@ BIN_WIDTH, BINS = 1e-3, 20_000  # of the pooled null's histogram
 Blocks = tuple[range, range]
 
 
-def normal_scores(values: Array) -> Array:
+def _standard_scores(values: Array) -> Array:
     """Standardised, with n - 1 in the denominator."""
     samples = values.shape[1]
-    scores = measures.unit_rows(ndtri(kendall.ranks(values)[1] / (samples + 1)))
+    scores = measures.unit_rows(normal_scores(kendall.ranks(values)[1]))
     return np.asarray(scores * np.sqrt(samples - 1))
 
 
@@ -56,8 +59,8 @@ class _Statistic:
             return cls(
                 method,
                 measures.scores(values, method),
-                normal_scores(values),
-                normal_scores(y[None])[0],
+                _standard_scores(values),
+                _standard_scores(y[None])[0],
             )
         # Within each group a gene gets the same mean and spread, so that permuting the groups
         # cannot turn a shift into an association.
@@ -70,7 +73,7 @@ class _Statistic:
                 else (kendall.ranks(own)[1] - 0.5) / group.sum() + 1e-12 * group[0]  # no false ties
             )
         # Aligning would split a large tie in two, which permutations then take for association.
-        tied = adjusted.tied_share(kendall.ranks(values)[2], len(y)) > LARGE_TIES
+        tied = tied_share(kendall.ranks(values)[2], len(y)) > LARGE_TIES
         aligned[tied] = values[tied]
         return cls(method, measures.scores(aligned, method), None, y)
 
@@ -87,18 +90,12 @@ class _Statistic:
         return replace(self, values=kendall.ranks(self.values[:, rows] * 1.0)[0], y=self.y[rows])
 
     def unskewed(self, score: Array, change: Array, a: Array, b: Array) -> Array:
-        """Values that are rare in one group alone coincide there more often than permutations say.
-
-        Wilson and Hilferty's cube root takes out the skewness that this gives the difference.
-        """
+        """Values rare in one group alone coincide there more often than permutations say."""
         sizes = self.sizes
         low, high = (
             skew[a] * skew[b] / size**2 for skew, size in zip(self.skews, sizes, strict=True)
         )
-        skew = np.maximum(np.sign(change) * (high - low) / (1 / sizes).sum() ** 1.5, 1e-6)
-        return np.asarray(
-            np.minimum(score, 6 / skew * (np.cbrt(1 + skew * score / 2) - 1) + skew / 6)
-        )
+        return gamma_tail(score, np.sign(change) * (high - low) / (1 / sizes).sum() ** 1.5)
 
     @cached_property
     def skews(self) -> list[Array]:
@@ -278,37 +275,37 @@ def liquid_association_network(
         )
     if len(y) < 2 * LEAST_GROUP or (len(distinct) == 2 and sizes.min() < LEAST_GROUP):
         raise InputError(f"Too few samples: each group of '{column.name}' needs {LEAST_GROUP}.")
-    how = Preparation(transform, top_variable, seed)
-    design = prepare(joined.table, covariate_table(joined.sheets.get("covariates")), how)
+    how, sheet = Preparation(transform, top_variable, seed), joined.sheets.get("covariates")
+    how = replace(how, responses=y[:, None], kinds=(y > np.median(distinct)).astype(int))
+    design = prepare(evenly_deep(joined.table, y, transform), covariate_table(sheet), how)
+    y = y[design.rows]
     design.require_numbers("an association")
     pairs = max(1, len(design.names) * (len(design.names) - 1) // 2)
     needed = 40 * len(design.names) * len(y) + 100 * fdr * pairs
     require_memory(needed, memory, "Liquid association", "Use fewer genes (top_variable=).")
     if permutations is None:
-        permutations = int(
-            min(10_000, max(40, 5000 / pairs, (5 if pairs < 1e6 else 2) / max(fdr, 1e-9)))
-        )
+        permutations = int(min(10_000, max(40, 5000 / pairs, 1 / max(screening_level(fdr), 1e-9))))
     permutations, evidence = (
         whole("permutations", permutations, 1, 10**6),
         measured_samples(X, design),
     )
-    values, computed, measure = adjusted.for_measure(design, method)
+    values, computed, notes = measures.for_measure(design, method)
     statistic = _Statistic.of(values, y, computed)
     shrink = np.sqrt(evidence / design.effective_samples / _inflation(statistic, design.basis))
     a, b, value, low, high, p = _test(design, statistic, shrink, fdr, permutations, execution)
-    q = measures.false_discoveries(p, pairs)
-    kept = q <= fdr
+    q = q_values(p, pairs)
+    # A pair beyond every permutation has the least q that they can give.
+    kept = discoveries(q, fdr) | ((q <= fdr) & (q.min(initial=1) <= 1 / permutations))
     columns = {"weight": abs(value), "sign": value, "association_0": low, "association_1": high}
     columns = {name: c[kept] for name, c in (columns | {"p_value": p, "q_value": q}).items()}
     settings = {
         "given": str(column.name),
-        "measure": measure,
+        "measure": "spearman" if notes else method,
         "fdr": fdr,
         "permutations": permutations,
     }
     if len(distinct) == 2:
         settings["groups"] = " and ".join(map(str, levels or distinct))
-    notes = (adjusted.NO_KENDALL,) * (measure != method)
     announce(*design.notes + notes)
     notes += (why_empty(design, samples=evidence),) * (not kept.any())
     found = Network.of(

@@ -6,11 +6,20 @@ from typing import Any
 import numpy as np
 
 from gnet._types import Array
+from gnet.calibration.ranks import NOTABLE_TIES, adjusted_ranks
+from gnet.errors import InterpretationWarning
+from gnet.inputs.design import Design
+from gnet.notes import Note, Notes
 from gnet.running.batches import ranges
 from pyx_core import kendall
 from pyx_core.stop import Stop
 
 METHODS = ("kendall", "spearman", "pearson")
+NO_KENDALL = Note(
+    "Kendall's tau cannot be adjusted for covariates or depth where values are tied, so the "
+    "measure is Spearman's partial correlation.",
+    InterpretationWarning,
+)
 
 
 def unit_rows(values: Array) -> Array:
@@ -45,11 +54,11 @@ def block_pairs(variables: int, samples: int, method: str) -> Iterator[tuple[ran
     return ((rows, columns) for i, rows in enumerate(blocks) for columns in blocks[i:])
 
 
-def false_discoveries(p_values: Array, tests: int) -> Array:
-    """Benjamini and Hochberg's q for the smallest p-values of this many tests."""
-    if not len(p_values):
-        return p_values
-    from statsmodels.stats.multitest import fdrcorrection
-
-    q = fdrcorrection(p_values, alpha=0)[1]  # listing the rejections would take half the time
-    return np.asarray(np.minimum(q * (tests / len(p_values)), 1))
+def for_measure(design: Design, method: str) -> tuple[Array, str, Notes]:
+    """The rows to rank or correlate, the measure to compute on them, and any note."""
+    if method == "pearson" or not design.basis.shape[1]:
+        return design.matrix, method, ()
+    ranks, tied = adjusted_ranks(design, np.arange(len(design.names)))
+    if (tied <= NOTABLE_TIES).all():
+        return design.matrix, method, ()
+    return design.columns.standardised(ranks), "pearson", (NO_KENDALL,) * (method == "kendall")

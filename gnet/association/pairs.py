@@ -1,31 +1,33 @@
 """Association networks: the pairs whose correlation differs from zero."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import special
 
 from gnet._types import Array
-from gnet.association import adjusted, measures
+from gnet.association import measures
+from gnet.calibration.discoveries import discoveries, q_values
+from gnet.calibration.null import Null, dependent_samples, t_test
+from gnet.calibration.ranks import normalised
+from gnet.columns.protocol import Columns, DenseColumns
 from gnet.declaration.methods import Method
 from gnet.dependency.result import DependencyNetwork
 from gnet.dependency.sampling import Schedule, sample
 from gnet.errors import InputError, fraction, one_of
 from gnet.inputs.design import Design
-from gnet.inputs.outliers import sound_edges
 from gnet.inputs.prepare import Preparation, design_of
-from gnet.inputs.profile import profile_of
 from gnet.network.network import Network, why_empty
 from gnet.notes import Notes, announce
 from gnet.running.batches import Execution, run_batches, span
 from gnet.running.resources import memory_budget, require_memory
-from pyx_core import kendall
+from pyx_core import kendall, simd
 from pyx_core.stop import Stop
 
 DRAWS = 1000  # by default, and at least five times the measured samples
-NOTABLE_SKEW = 0.05
-SPEARMAN_T_FROM = 30  # with fewer samples, the t approximation's far tail is too thin
+SPEARMAN_T_FROM = 75  # with fewer samples, the t approximation's far tail is too thin
 EDGE_BYTES = 150
 
 
@@ -47,96 +49,98 @@ def simulated(
 
 
 @dataclass(frozen=True)
-class _Null:
-    """The distribution of a measure between independent variables, given their ties and skew."""
+class _Measure:
+    """Gives blocks of associations, and tests them."""
 
     method: str
+    tested: Callable[[range, range, Stop], Array]
+    reported: Callable[[range, range, Stop], Array]  # Pearson's r is tested on normal scores
+    null: Null
+    ties: Array
     samples: int
     evidence: float  # the observations that count; fewer than the samples for draws
-    ties: Array
-    skew: Array
 
-    def standard_scores(self, value: Array, a: Array, b: Array) -> Array:
-        n, ties = self.samples, self.ties
-        if self.method != "kendall":
-            return np.asarray(abs(value) * np.sqrt(self.evidence - 1))
-        ordered = n * (n - 1.0)
-        variance = (
-            (ordered * (2 * n + 5) - ties[a, 2] - ties[b, 2]) / 18
-            + ties[a, 0] * ties[b, 0] / (2 * ordered)
-            + ties[a, 1] * ties[b, 1] / (9 * ordered * (n - 2))
+    @classmethod
+    def of(cls, design: Design, method: str, evidence: int, how: Execution) -> tuple[Self, Notes]:
+        samples, columns, notes = len(design.samples), design.columns, Notes()
+        if method == "pearson":
+            scores = normalised(design)
+            tested = _correlations(scores, how)
+            reported = tested if scores is columns else _correlations(columns, how)
+            return cls(
+                method, tested, reported, Null.of(scores), np.empty(0), samples, evidence
+            ), notes
+        require_memory(28 * columns.count * samples, how.memory, "Ranking", "Set top_variable=.")
+        values, method, notes = measures.for_measure(design, method)
+        ranks, ties = values, np.empty(0)
+        if method != "pearson":
+            values, ranks, ties = kendall.ranks(values)
+
+        def block(rows: range, others: range, stop: Stop) -> Array:
+            other = None if rows == others else values[span(others)]
+            return measures.associations(values[span(rows)], other, method, stop)
+
+        null = Null.of(
+            DenseColumns(columns.extra, columns.basis, simd.pad(columns.standardised(ranks)))
         )
-        excess = abs(value) * np.sqrt((ordered - ties[a, 0]) * (ordered - ties[b, 0])) / 2
-        return np.asarray(excess * np.sqrt((self.evidence - 1) / (n - 1) / variance))
+        return cls(method, block, block, null, ties, samples, evidence), notes
 
     def p_values(self, value: Array, a: Array, b: Array) -> Array:
-        z, n = self.standard_scores(value, a, b), self.evidence
-        if self.method == "pearson" or (self.method == "spearman" and n >= SPEARMAN_T_FROM):
-            p = special.betainc((n - 2) / 2, 0.5, 1 - value**2)
-        else:
-            p = 2 * special.ndtr(-z)
-        # Two skewed variables, such as rare mutations, coincide by chance far more often than a
-        # normal tail says. A gamma tail with the exact skewness under permutation is near it.
-        skew = np.sign(value) * self.skew[a] * self.skew[b] * np.sqrt(n - 1) / (n - 2)
-        if len(skewed := np.flatnonzero(skew > NOTABLE_SKEW)):
-            shape = 4 / skew[skewed] ** 2
-            tail = 2 * special.gammaincc(shape, shape + z[skewed] * np.sqrt(shape))
-            p[skewed] = np.maximum(p[skewed], np.minimum(tail, 1))
-        return np.asarray(p)
+        n: float = self.samples
+        ties = self.ties
+        z = value * np.sqrt(self.evidence - 1)
+        if self.method == "kendall":
+            ordered = n * (n - 1.0)
+            variance = (
+                (ordered * (2 * n + 5) - ties[a, 2] - ties[b, 2]) / 18
+                + ties[a, 0] * ties[b, 0] / (2 * ordered)
+                + ties[a, 1] * ties[b, 1] / (9 * ordered * (n - 2))
+            )
+            untied = (ordered - ties[a, 0]) * (ordered - ties[b, 0])
+            z *= np.sqrt(untied / (n - 1) / variance) / 2
+        shrinkage = self.null.shrinkage(z, a, b)
+        if self.method == "kendall":
+            return np.asarray(2 * special.ndtr(-abs(z * shrinkage)))
+        n, freedom = self.evidence, self.evidence - 2
+        if self.method == "spearman" and n < SPEARMAN_T_FROM:  # match its exact kurtosis
+            kurtosis = 3 * (25 * n**3 - 38 * n**2 - 35 * n + 72) / (25 * n * (n * n - 1))
+            freedom = 6 / (3 - kurtosis) - 3
+        return t_test(z * shrinkage / np.sqrt(freedom + 1), freedom)
 
 
-def _significant(
-    design: Design, method: str, fdr: float, evidence: int, execution: Execution
-) -> tuple[list[Array], str]:
-    """Both ends, the association and the p-value of each pair with a p-value of at most fdr;
-    and the name of the measure."""
-    measure = method
-    nodes, samples = len(design.names), len(design.samples)
-    products, values, ties = None, np.empty((0, 0)), np.empty((0, 3))
-    if method == "pearson":
-        products = design.columns.products(execution, 0)
-        skew = design.columns.each_row(lambda rows: profile_of(rows).skew)
-    else:
-        require_memory(28 * nodes * samples, execution.memory, "Ranking", "Set top_variable=.")
-        values, method, measure = adjusted.for_measure(design, method)
-        shaped = values
-        if method != "pearson":
-            values, shaped, ties = kendall.ranks(values)
-        skew = profile_of(shaped).skew
-    null = _Null(method, samples, evidence, ties, skew)
+def _correlations(columns: Columns, execution: Execution) -> Callable[[range, range, Stop], Array]:
+    products = columns.products(execution, 0)
+    return lambda rows, others, _: (products.block(rows, others) / products.square).clip(-1, 1)
+
+
+def _significant(measure: _Measure, nodes: int, fdr: float, execution: Execution) -> list[Array]:
+    """Both ends, the association and the p-value of each pair with a p-value of at most fdr."""
+    evidence = measure.evidence
     least = -special.ndtri(fdr / 2) * min(1, 0.95 * np.sqrt(evidence / (evidence + 8)))
+    # No measure has a null variance below that of Kendall's tau without ties.
+    least *= (2 / 3 if measure.method == "kendall" else 1) / np.sqrt(evidence)
     most, found = memory_budget(execution.memory) / EDGE_BYTES, [0]
 
     def work(blocks: tuple[range, range], stop: Stop) -> tuple[Array, ...]:
-        rows, columns = blocks
-        if products is None:
-            other = None if rows == columns else values[span(columns)]
-            block = measures.associations(values[span(rows)], other, method, stop)
-        else:
-            block = (products.block(rows, columns) / products.square).clip(-1, 1)
-        # No measure has a null variance below that of Kendall's tau without ties.
-        a, b = np.nonzero(
-            abs(block) >= least * (2 / 3 if method == "kendall" else 1) / np.sqrt(evidence)
-        )
-        value, a, b = (
-            block[a, b],
-            (a + rows.start).astype(np.intc),
-            (b + columns.start).astype(np.intc),
-        )
-        value, a, b = value[a < b], a[a < b], b[a < b]
-        p = null.p_values(value, a, b)
+        rows, others = blocks
+        block = measure.tested(rows, others, stop)
+        large = abs(block) >= least
+        i, j = np.nonzero(np.triu(large, 1) if rows == others else large)
+        a, b = (i + rows.start).astype(np.intc), (j + others.start).astype(np.intc)
+        p = measure.p_values(block[i, j], a, b)
         found.append(int((p <= fdr).sum()))
         if sum(found) > most:
             raise InputError(
                 f"More than {most:,.0f} pairs may be associated, too many for the memory. Use a "
                 "lower fdr or fewer genes (top_variable=)."
             )
-        return tuple(column[p <= fdr] for column in (a, b, value, p))
+        if measure.reported is not measure.tested:
+            block = measure.reported(rows, others, stop)
+        return tuple(column[p <= fdr] for column in (a, b, block[i, j], p))
 
-    parts = run_batches(
-        work, list(measures.block_pairs(nodes, samples, method)), execution, "Pairs"
-    )
-    return [np.concatenate(column) for column in zip(*parts, strict=True)], measure
+    blocks = list(measures.block_pairs(nodes, measure.samples, measure.method))
+    parts = run_batches(work, blocks, execution, "Pairs")
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
 @Method("network", "association", spelled={"method": "measure"})
@@ -186,9 +190,9 @@ def association_network(
     design = design_of(X, covariates, Preparation(transform, top_variable, seed), memory)
     design.require_numbers("an association")
     evidence = measured_samples(X, design)
-    (a, b, value, p), measure = _significant(design, method, fdr, evidence, execution)
-    pairs = len(design.names) * (len(design.names) - 1) // 2
-    q = measures.false_discoveries(p, pairs)
+    measure, said = _Measure.of(design, method, evidence, execution)
+    a, b, value, p = _significant(measure, len(design.names), fdr, execution)
+    q = q_values(p, len(design.names) * (len(design.names) - 1) // 2)
     columns = {
         "weight": abs(value),
         "sign": value,
@@ -196,15 +200,12 @@ def association_network(
         "p_value": p,
         "q_value": q,
     }
-    kept = q <= fdr
-    said: Notes = (adjusted.NO_KENDALL,) * (measure != method)
-    if method == "pearson" and fdr < 1:
-        sound, said = sound_edges(design, a[kept], b[kept], pairs)
-        kept[np.flatnonzero(kept)[~sound]] = False
+    kept, method = discoveries(q, fdr), "spearman" if said else method
+    said += dependent_samples(design.columns) if kept.any() and network is None else ()
     columns = {name: column[kept] for name, column in columns.items()}
     notes = (network.notes if network else ()) + said
     notes += (why_empty(design, samples=evidence),) * (not kept.any())
-    settings = {"measure": measure, "fdr": fdr, "observations": evidence}
+    settings = {"measure": method, "fdr": fdr, "observations": evidence}
     announce(*design.notes + said)
     found = Network.of(design, a[kept], b[kept], columns, "association_network", settings, notes)
     return (

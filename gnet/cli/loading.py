@@ -43,6 +43,7 @@ class Study:
         loaders: dict[str, Callable[[Any], Any]] = dict.fromkeys(BY_SAMPLE, self.take)
         loaders |= dict.fromkeys(("regulators", "targets"), files.read_genes)
         loaders |= {"knockouts": self._knockouts, "prior_weights": _gene_weights}
+        loaders["factors"] = lambda text: int(text) if text.isdigit() else text
         return {name: loaders[name](v) if name in loaders else v for name, v in given.items()}
 
     def _knockouts(self, source: str) -> dict[Any, list[str]]:
@@ -93,6 +94,9 @@ class Study:
             ):
                 return table[alike[0]]
         return None
+
+    def has(self, name: Any) -> bool:
+        return self._find(str(name)) is not None
 
     def column(self, name: str) -> pd.Series:
         if (found := self._find(name)) is not None:

@@ -31,6 +31,7 @@ DESCRIBED = {
     "fdr": Option("The false discovery rate. By default 0.05.", "Q", float),
     "regulators": Option("A list of the regulators.", "FILE", Path),
     "targets": Option("A list of the targets.", "FILE", Path),
+    "factors": Option("How many hidden factors. By default those that the data show.", "N|auto"),
     "knockouts": Option("Each sample's knocked-out genes.", "FILE|COLUMN"),
     "given": Option("What associations change with.", "COLUMN"),
     "draws": Option("Test this many Gibbs draws of a dependency network instead.", "N", int),

@@ -33,9 +33,11 @@ def _predict(given: Arguments) -> None:
     loading.check_paths(given, ["out"])
     fitted = loading.load_result(given["fit"], gnet.Fit, "gnet select")
     study, design = loading.Study.read(given), fitted.average.design
+    adjustment = design.adjustment
+    names, required = ((), ()) if adjustment is None else (adjustment.names, adjustment.required)
     in_sheet = [] if study.sheet is None else study.sheet.columns.difference(study.X.columns)
     predicted = fitted.predict(
-        covariates=study.take(design.adjustment and list(design.adjustment.names)),
+        covariates=study.take([n for n in names if study.has(n) or n in required]),
         candidates=study.take(list(design.all_names.intersection(in_sheet))),
         X=study.X,
         **o.only(given, PREDICTION),

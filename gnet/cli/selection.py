@@ -17,6 +17,7 @@ TABLES = ("inclusion", "models", "credible_sets", "coefficients", "restarts", "t
 RESPONSE = {
     "response": Option("The column to predict; for survival, the time.", "COLUMN", required=True),
     "event": Option("For survival: 1 if the event was seen, else 0.", "COLUMN"),
+    "strata": Option("Compare samples only within these pairs, sets or centres.", "COLUMN"),
     "positive": Option("The class to predict.", "CLASS"),
     "family": Option("linear, logistic, multinomial or cox.", "NAME"),
 }

@@ -5,87 +5,63 @@ from typing import Any
 import numpy as np
 
 from gnet._types import Array
+from gnet.calibration.discoveries import discoveries, longest_list, q_values
+from gnet.calibration.null import t_test
+from gnet.columns.protocol import Columns
 from gnet.dependency.knockouts import KnockoutResponse
 from gnet.dependency.regressions import Regressions
 from gnet.dependency.roles import Roles
-from gnet.inputs.design import Design
-from gnet.inputs.outliers import sound_edges
-from gnet.notes import Notes
 
-NEGLIGIBLE = 1e-3
+NEGLIGIBLE, CERTAIN = 1e-3, 1 - 1e-6  # inclusions
 CLEAR_RESPONSE, NO_RESPONSE = 4.0, 2.0  # z-scores in a knockout
 
 
-def _arcs(roles: Roles, found: Regressions, shrinkage: Array) -> tuple[Array, Array, Array, Array]:
-    """Source, target, inclusion and signed effect of the arcs that are not negligible."""
+def _pairs(roles: Roles, found: Regressions, count: int) -> tuple[Array, ...]:
+    """Both ends of each pair, its posterior odds, mean effect and effect if it is an edge.
+
+    Either end's regression can show an edge: a hub's says little of any one target. So the pair
+    gets the mean of its ends' odds, each weighted by how well it explains the data: by those odds.
+    """
     rows, places = np.nonzero(found.inclusion >= NEGLIGIBLE)
     source, target = roles.regulators[found.regulator[rows, places]], roles.targets[rows]
-    inclusion = found.inclusion[rows, places].astype(float) * shrinkage[rows]
-    effect = found.effect[rows, places].astype(float)
-    other = source != target
-    return source[other], target[other], inclusion[other], effect[other]
-
-
-def _longest_list(probability: Array, fdr: float) -> Array:
-    """Of the most probable edges, whose mean probability is at least 1 - fdr."""
-    order = np.argsort(-probability, kind="stable")[: np.count_nonzero(probability)]
-    passing = np.cumsum(probability[order]) >= (1 - fdr) * np.arange(1, len(order) + 1)
-    return order[: passing.sum()]
+    inclusion, effect = (v[rows, places].astype(float) for v in (found.inclusion, found.effect))
+    numbers = np.minimum(source, target) * count + np.maximum(source, target)
+    pairs, pair_of = np.unique(numbers, return_inverse=True)
+    low, high = np.divmod(pairs, count)
+    ends = 1 / (1 / np.minimum(inclusion, CERTAIN) - 1)
+    odds: Array = np.bincount(pair_of, ends**2, len(pairs)) / np.bincount(pair_of, ends, len(pairs))
+    total, partial = np.bincount(pair_of, effect, len(pairs)), np.zeros(len(pairs))
+    np.maximum.at(
+        partial, pair_of, np.abs(effect) / inclusion * (inclusion > odds[pair_of].clip(max=1) / 10)
+    )
+    mean = total / np.maximum(np.bincount(pair_of, minlength=len(pairs)), 1)
+    return low, high, odds, mean, np.copysign(np.minimum(partial, 1 - 1e-9), total)
 
 
 def edges_at(
-    design: Design,
+    columns: Columns,
     roles: Roles,
     found: Regressions,
     response: KnockoutResponse | None,
-    sparse: bool,
     fdr: float,
-) -> tuple[Array, Array, dict[str, Any], Notes]:
-    """Source, target, the edges' columns, and notes."""
-    shrinkage = (
-        found.regulated_chance(design.effective_samples) if sparse else np.ones(len(roles.targets))
-    )
-    source, target, inclusion, effect = _arcs(roles, found, shrinkage)
-    count = len(design.names)
-    pairs, pair_of = np.unique(
-        np.minimum(source, target) * count + np.maximum(source, target), return_inverse=True
-    )
-    both = np.zeros((2, len(pairs)))
-    both[(source > target).astype(int), pair_of] = inclusion
-    probability = both.max(axis=0).round(5)  # past that, only rounding tells edges apart
-    mean_effect = np.bincount(pair_of, effect, len(pairs)) / np.bincount(
-        pair_of, minlength=len(pairs)
-    )
-    notes: Notes = ()
-    chosen = _longest_list(probability, fdr)
-    knocked = {row for rows in roles.knockouts.values() for row in rows.tolist()}
-    if 2 * len(knocked) < len(design.samples):  # else extreme samples are the evidence
-        ends = np.divmod(pairs[chosen], count)
-        both_roles = len(np.intersect1d(roles.regulators, roles.targets))
-        tested = len(roles.regulators) * len(roles.targets) - both_roles * (both_roles + 1) // 2
-        sound, notes = sound_edges(design, *ends, tested)
-        for way in (ends, ends[::-1]) if response else ():
-            assert response is not None
-            sound |= abs(response.at(*way)) > CLEAR_RESPONSE
-        probability[np.delete(np.arange(len(pairs)), chosen[sound])] = 0
-        chosen = _longest_list(probability, fdr)
-    low, high = np.divmod(pairs[chosen], count)
+) -> tuple[Array, Array, dict[str, Any]]:
+    """Source, target and the edges' columns. `columns` are those that were regressed."""
+    low, high, odds, effect, partial = _pairs(roles, found, columns.variables)
+    # Probabilities alone would let a chance edge through in one data set of a few dozen.
+    tested = roles.null(columns).correlations(partial, low, high)
+    odds *= discoveries(
+        q_values(t_test(tested, columns.effective_samples - 2), roles.pairs), fdr
+    ).any()
+    probability = (odds / (1 + odds)).round(5)  # past that, only rounding tells edges apart
+    chosen = longest_list(probability, fdr)
+    low, high = low[chosen], high[chosen]
     upward, downward = (
         _direction(roles, response, low, high),
         _direction(roles, response, high, low),
     )
-    flip = downward & ~upward
-    return (
-        np.where(flip, high, low),
-        np.where(flip, low, high),
-        {
-            "weight": probability[chosen],
-            "sign": mean_effect[chosen],
-            "directed": upward ^ downward,
-            "effect": mean_effect[chosen],
-        },
-        notes,
-    )
+    flip, effect = downward & ~upward, effect[chosen]
+    found_columns = {"weight": probability[chosen], "sign": effect, "directed": upward ^ downward}
+    return np.where(flip, high, low), np.where(flip, low, high), found_columns | {"effect": effect}
 
 
 def _direction(

@@ -16,6 +16,14 @@ from gnet.notes import Note, Notes
 from gnet.running.batches import span
 
 
+def knocked_out(knockouts: Any, samples: pd.Index) -> Array | None:
+    """A kind of its own for each sample with a knockout, so that none is left out as extreme."""
+    if not hasattr(knockouts, "items"):
+        return None
+    named = [str(s) for s, genes in knockouts.items() if as_names(genes).dropna().size]
+    return np.asarray(samples.astype(str).isin(named) * np.arange(1, len(samples) + 1))
+
+
 def samples_by_gene(knockouts: Any, design: Design) -> tuple[dict[int, Array], Notes]:
     """From {sample: gene or genes} to each knocked-out variable's sample numbers."""
     if knockouts is None:

@@ -9,9 +9,12 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array, FilePath
+from gnet.calibration.null import dependent_samples
 from gnet.declaration.methods import Method, group
 from gnet.dependency.features import shallow_counts
-from gnet.dependency.knockouts import samples_by_gene
+from gnet.dependency.hidden import hidden_factors
+from gnet.dependency.knockouts import knocked_out, samples_by_gene
+from gnet.dependency.priors import learned_prior
 from gnet.dependency.regressions import Regressions, summarise
 from gnet.dependency.result import DependencyNetwork
 from gnet.dependency.roles import Roles
@@ -29,6 +32,7 @@ from gnet.regression.settings import SearchSettings
 from gnet.running.batches import Execution
 from gnet.running.resources import require_memory
 
+LEAST_FACTOR_ODDS = 0.06
 LISTED_EDGE_WEIGHT = 10.0  # of prior edges that come without weights
 
 
@@ -40,6 +44,7 @@ def dependency_network(
     covariates: Any = None,
     knockouts: Any = None,
     *,
+    factors: int | str = "auto",
     prior_edges: Any = None,
     prior_weights: Any = None,
     candidates: Any = None,
@@ -67,6 +72,8 @@ def dependency_network(
         targets: The only genes to predict. By default all.
         knockouts: {sample: gene or genes}. A gene's own knockouts are left out of its regression,
             and give direction and strength to its edges.
+        factors: How many hidden factors compete with the regulators. By default those that the
+            data show, and 0 for none.
         prior_edges: A table or file of source, target and relative prior odds, from motifs or
             ChIP. Other pairs have 1, and 0 forbids an edge. Without odds, listed edges have 10.
         candidates: More variables, such as an outcome. They are never transformed.
@@ -99,6 +106,7 @@ def dependency_network(
     how = Preparation(
         transform, top_variable, seed, [name for found in lists.values() for name in found]
     )
+    how = replace(how, literal=settings.paper, kinds=knocked_out(knockouts, table.samples))
     require_memory(working_bytes(table, how), memory, "This network", SMALLER)
     design = prepare(table, covariate_table(joined.sheets.get("covariates")), how)
     sides = (
@@ -110,9 +118,25 @@ def dependency_network(
     knocked, notes = samples_by_gene(knockouts, design)
     favoured, said = _prior_edges(prior_edges, design, sides[0])
     roles = Roles(*sides, knocked, favoured, _prior_weights(prior_weights, design, sides[0]))
-    job = roles.regressions_on(design, settings)
-    copies, largest = design.copies_among(roles.regulators), job.effort.max_size
-    regressions = Regressions(**regress(job, partial(summarise, copies), execution, "Genes"))
+    columns = roles.tested_columns(design, settings)
+    hidden = hidden_factors(columns, 0 if settings.paper and factors == "auto" else factors)
+    job = roles.regressions_on(design, columns, hidden, settings).fitted_to(execution)
+    if client is None:
+        job.shared(execution)
+    job.stated, null = job.prior, roles.null(columns)
+    if not (null.is_normal or settings.paper):
+        job.prior = replace(job.prior, discount=partial(roles.discount, null))
+    job.prior, largest = (
+        learned_prior(job, len(hidden), execution),
+        job.effort.max_size - len(hidden),
+    )
+    # A factor that hardly a target follows is a measured hub's, or a small module's.
+    used = (job.prior.factor_odds >= LEAST_FACTOR_ODDS) | (factors != "auto")
+    job.prior = replace(job.prior, factor_odds=job.prior.factor_odds * used)
+    alike = roles.prior_weights is None and not roles.prior_edges
+    copies = design.copies_among(roles.regulators) if alike else ()
+    regressions = Regressions(**regress(job, partial(summarise, copies, used), execution, "Genes"))
+    notes += () if used.any() else dependent_samples(columns)
     if largest < len(roles.regulators) - 1 and (binding := int(regressions.binding.sum())):
         text = (
             f"max_size={largest} is binding for {counted(binding, 'target')}. A larger one may "
@@ -122,10 +146,11 @@ def dependency_network(
     network = DependencyNetwork(
         design,
         roles,
+        hidden[used],
         regressions,
         replace(settings, max_size=largest),
         design.notes + notes + said,
-        shallow_counts(table, design),
+        shallow_counts(table.take_samples(design.rows), design),
     )
     network.remember(execution)
     announce(*network.notes)

@@ -49,7 +49,7 @@ def _job(design: Design, roles: Roles, columns: Columns, gene_of: Array, hubs: A
     return Job(
         Responses(columns, roles.targets, discrete, roles.knockouts),
         columns if len(candidates) == columns.variables else columns.take(candidates),
-        Prior(place[gene_of[candidates]], place, weights, roles.prior_edges, RIDGE),
+        Prior(place[gene_of[candidates]], place, weights, roles.prior_edges, ridge=RIDGE),
         SearchSettings(),
         ranking_effort(design.effective_samples, len(candidates)),
         design.seed,

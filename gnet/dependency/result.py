@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gnet._types import FilePath
+from gnet._types import Array, FilePath
 from gnet.declaration.methods import public
 from gnet.dependency.edges import edges_at
 from gnet.dependency.knockouts import KnockoutResponse
@@ -39,6 +39,7 @@ class DependencyNetwork(Result):
 
     design: Design
     roles: Roles
+    hidden: Array  # factors x samples
     regressions: Regressions
     settings: SearchSettings
     notes: Notes
@@ -46,7 +47,16 @@ class DependencyNetwork(Result):
 
     def job(self) -> Job:
         """For building the regressions' scorers again."""
-        return self.roles.regressions_on(self.design, self.settings)
+        job = self.roles.regressions_on(
+            self.design, self.design.columns, self.hidden, self.settings
+        )
+        return replace(job, effort=replace(job.effort, max_size=self.regressions.members.shape[1]))
+
+    @property
+    def factors(self) -> pd.DataFrame:
+        """The hidden factors that competed with the regulators: samples x factors."""
+        names = [f"factor {number + 1}" for number in range(len(self.hidden))]
+        return pd.DataFrame(self.hidden.T, self.design.samples, names)
 
     @public
     def network(self, fdr: float = 0.05, *, outcome: Any = None) -> Network:
@@ -55,16 +65,13 @@ class DependencyNetwork(Result):
         An edge is directed where the regulator list or the knockouts give a direction. With
         `outcome`, a variable of the network, the nodes gain their inclusion in its regression.
         """
-        knockouts, sparse = self.roles.knockouts, self.settings.prior == "sparse"
-        response = KnockoutResponse.of(self.design, knockouts) if knockouts else None
-        source, target, columns, notes = edges_at(
-            self.design, self.roles, self.regressions, response, sparse, fraction("fdr", fdr)
+        design, roles = self.design, self.roles
+        response = KnockoutResponse.of(design, roles.knockouts) if roles.knockouts else None
+        tested = roles.tested_columns(design, self.settings)
+        source, target, columns = edges_at(
+            tested, roles, self.regressions, response, fraction("fdr", fdr)
         )
-        notes = (
-            self.notes[len(self.design.notes) :]
-            + notes
-            + (why_empty(self.design),) * (not len(source))
-        )
+        notes = self.notes[len(design.notes) :] + (why_empty(design),) * (not len(source))
         parameters = {"fdr": fdr, "prior": self.settings.prior} | self.settings.given()
         del parameters["method"]
         found = Network.of(
@@ -88,6 +95,7 @@ class DependencyNetwork(Result):
     def models(self, target: Any) -> pd.DataFrame:
         """The target's kept regressions, best first: predictors and weight."""
         found, names = self.regressions, self.design.names[self.roles.regulators]
+        names = names.append(self.factors.columns) if len(self.hidden) else names
         rows = found.model_rows[self._row_of(target)]
         predictors = [tuple(names[members[members >= 0]]) for members in found.members[rows]]
         return pd.DataFrame({"predictors": predictors, "weight": found.model_weight[rows]})
@@ -178,7 +186,7 @@ class DependencyNetwork(Result):
         return self.network().plot(ax, truth=truth, top=top, labels=labels)
 
     def _attributes(self) -> dict[str, Any]:
-        return {"edges": self.network().edges, "notes": self.notes}
+        return {"edges": self.network().edges, "factors": self.factors, "notes": self.notes}
 
     def tables(self) -> dict[str, Any]:
         return self.network().tables() | {"ranking": self.ranking()}

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gnet._types import Array
+from gnet.calibration.null import Null
+from gnet.calibration.ranks import normalised
+from gnet.columns.protocol import Columns
 from gnet.inputs.design import Design
 from gnet.regression.engine import Job, Prior, Responses
 from gnet.regression.settings import SearchSettings, network_effort
@@ -20,22 +23,51 @@ class Roles:
     prior_edges: dict[int, tuple[Array, Array]]  # a target's favoured regulators, and their odds
     prior_weights: Array | None  # a regulator each
 
+    @property
+    def pairs(self) -> int:
+        both = len(np.intersect1d(self.regulators, self.targets))
+        return len(self.regulators) * len(self.targets) - both * (both + 1) // 2
+
     def own_places(self, variables: int) -> Array:
         """Each variable's number among the regulators, or -1."""
         places = np.full(variables, -1)
         places[self.regulators] = np.arange(len(self.regulators))
         return places
 
-    def regressions_on(self, design: Design, settings: SearchSettings) -> Job:
-        """Each target on the other regulators."""
-        columns, count = design.columns, len(self.regulators)
-        own = self.own_places(columns.variables)
-        candidates = count - int((own[self.targets] >= 0).all())
+    def tested_columns(self, design: Design, settings: SearchSettings) -> Columns:
+        """Knockouts are extreme values that are evidence, and normal scores would erase them."""
+        return design.columns if self.knockouts or settings.paper else normalised(design)
+
+    def null(self, columns: Columns) -> Null:
+        return Null.of(columns).trusting(list(self.knockouts))
+
+    def discount(self, null: Null, target: int, correlations: Array) -> Array:
+        """For `Prior`. Hidden factors, which follow the regulators, keep their odds."""
+        count = len(self.regulators)
+        found = null.discount(correlations[:count], target, self.regulators)
+        return np.append(found, np.ones(len(correlations) - count))
+
+    def predictors(self, genes: int, factors: int) -> Array:
+        """The regulators and then the factors, among the variables that have both."""
+        return np.append(self.regulators, genes + np.arange(factors))
+
+    def regressions_on(
+        self, design: Design, columns: Columns, factors: Array, settings: SearchSettings
+    ) -> Job:
+        """Each target on the other regulators, and on the hidden factors."""
+        own, chosen = (
+            self.own_places(columns.variables),
+            self.predictors(columns.variables, len(factors)),
+        )
+        columns = columns.extended(factors) if len(factors) else columns
+        candidates = len(chosen) - int((own[self.targets] >= 0).all())
+        weights = self.prior_weights
+        weights = None if weights is None else np.append(weights, np.ones(len(factors)))
         return Job(
             Responses(columns, self.targets, design.discrete, self.knockouts),
-            columns if count == columns.variables else columns.take(self.regulators),
-            Prior(np.arange(count), own, self.prior_weights, self.prior_edges),
+            columns if len(chosen) == columns.variables else columns.take(chosen),
+            Prior(np.arange(len(chosen)), own, weights, self.prior_edges),
             settings,
-            network_effort(settings, design.effective_samples, candidates),
+            network_effort(settings, design.effective_samples, candidates, len(factors)),
             design.seed,
         )

@@ -60,6 +60,10 @@ def _conditionals(
 ) -> list[Any]:
     """For each target, the name of the sampler's method that takes it, and its arguments."""
     column_of = np.append(columns_of(design.encoding.extra, np.flatnonzero(job.prior.own >= 0)), -1)
+    # Hidden factors follow the regulators among the predictors, and all columns in a chain's state.
+    regulators = np.count_nonzero(job.prior.own >= 0)
+    factors = design.columns.count + np.arange(job.predictors.variables - regulators)
+    column_of = np.insert(column_of, regulators, factors)
     linear, targets, rows = (
         job.linear_scorer(stop),
         job.responses.variables[span(batch)],
@@ -78,13 +82,14 @@ def _conditionals(
             parameters = column_of[columns], unit * mean, root, shape, unit**2 * scale
             made.append(("add_linear", target, weights, *parameters))
             continue
-        scorer = job.discrete_scorer(target, stop)
-        drawn = [scorer.draw(model, POOL, design.seed, i) for i, model in enumerate(members)]
-        width = max(1, *(len(own) for own, *_ in drawn))
-        columns = np.full((len(drawn), width), -1)
-        pool = np.zeros((len(drawn), POOL, 1 + design.basis.shape[1] + width, drawn[0][2].shape[2]))
-        for i, (own, _, draws, _) in enumerate(drawn):
-            columns[i, : len(own)], pool[i, :, : draws.shape[1]] = column_of[own], draws
+        outcome, pairs = job.outcome(target), [POOL // 2] * len(members)
+        drawn = outcome.draws(job.predictors.dense(), members, pairs, design.seed)
+        width = max(1, *(len(model.columns) for model in drawn))
+        columns, classes = np.full((len(drawn), width), -1), drawn[0].coefficients.shape[2]
+        pool = np.zeros((len(drawn), POOL, 1 + design.basis.shape[1] + width, classes))
+        for i, model in enumerate(drawn):
+            columns[i, : len(model.columns)] = column_of[model.columns]
+            pool[i, :, : model.coefficients.shape[1]] = model.coefficients
         own = columns_of(design.encoding.extra, target)
         coding = design.coding(target) / design.encoding.scale[own]
         made.append(("add_discrete", target, weights, columns, pool, own, coding))
@@ -122,7 +127,7 @@ def _clamp(design: Design, variable: int, value: Any, rows: Array) -> Array:
     if not isinstance(number, Real) or not np.isfinite(float(number)):
         raise InputError(f"'{name}' is a number, so it cannot be given as {value!r}.")
     values = np.full((1, len(rows)), float(number))
-    values = design.transform.apply(values, design.names[[variable]], design.depth[rows], None)
+    values = design.transform.apply(values, design.names[[variable]], design.depth[rows])
     return np.asarray(values - design.encoding.centre[variable])
 
 
@@ -180,9 +185,14 @@ def sample(
         states[:, own] = (
             _clamp(design, variable, value, rows).T / encoding.scale[own] - offsets[:, own]
         )
+    extended = job.responses.columns
+    factors = extended.rows(np.arange(len(design.names), extended.variables))[:, rows].T
+    allowance = max([1.0, *(np.abs(states[:, list(clamps)]).max(axis=0))])
+    states, offsets = (
+        np.ascontiguousarray(np.hstack(p)) for p in ([states, factors], [offsets, 0 * factors])
+    )
     fixed = np.ascontiguousarray(design.columns.fixed[:, rows].T)
     bound = max(BOUND, 4 * float(np.abs(states).max()))
-    allowance = max([1.0, *(np.abs(states[:, list(clamps)]).max(axis=0))])
     sampler = _sampler(design, job, found, clamps, execution)
 
     def run(chains: range, stop: Stop) -> Array:
@@ -193,7 +203,7 @@ def sample(
         if failed >= 0:
             what = f"ran off towards {bound:.0f} standard deviations"
             raise _diverged(design, np.abs(states[own][failed]), what, schedule)
-        return draws
+        return draws[..., : design.columns.count]
 
     batches = ranges(schedule.chains, 1 if schedule.long else 16)
     by_chain = np.concatenate(run_batches(run, batches, execution, "Chains"))

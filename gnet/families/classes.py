@@ -1,5 +1,6 @@
 """A response of two or more classes."""
 
+from abc import abstractmethod
 from dataclasses import replace
 from typing import Any, Self
 
@@ -8,14 +9,56 @@ import pandas as pd
 
 from gnet._types import Array
 from gnet.columns.protocol import DenseColumns
+from gnet.errors import InputError
 from gnet.families.laplace import LaplaceOutcome
 from gnet.families.metrics import auc, mean_defined
 from gnet.families.outcome import BOUNDS, with_constant
 from gnet.storage.schema import stored
 from pyx_core import families
+from pyx_core.conditional import Conditional
+
+LATTICE_POINTS = 26  # a sample; an exact conditional likelihood takes time in proportion
+
+
+def _tractable(codes: Array, strata: Array) -> Array:
+    """Strata dealt into parts whose likelihood is quick; a missing class stands alone.
+
+    For two classes a part has up to 100 samples, and dealing loses 1% of the information.
+    """
+    parts = -1 - np.arange(len(codes))
+    for rows in pd.Series(strata).groupby(np.where(codes < 0, -1, strata)).indices.values():
+        if codes[rows[0]] >= 0:
+            count, sizes = 1, np.bincount(codes[rows])
+            while np.prod(np.ceil(sizes / count) + 1) > LATTICE_POINTS * len(rows) / count + 40:
+                count += 1
+            dealt = rows[np.argsort(codes[rows], kind="stable")]
+            parts[dealt] = rows[np.arange(len(rows)) % count]
+    return parts
 
 
 class Classes(LaplaceOutcome):
+    def likelihood(self, covariates: int) -> families.Family:
+        codes, levels = np.maximum(self.values, 0), len(self.levels)
+        if self.strata is not None:
+            return Conditional(codes, levels, _tractable(self.values, self.strata))
+        return self.unconditional(codes, self.values >= 0)
+
+    @abstractmethod
+    def unconditional(self, codes: Array, used: Array) -> families.Family: ...
+
+    def stratum_offsets(self, eta: Array) -> Array:
+        """Each stratum's, drawn towards their mean by a standard normal prior."""
+        assert self.strata is not None
+        observed = self.values[:, None] == np.arange(len(self.levels))[-eta.shape[1] :]
+        sizes = np.bincount(self.strata)[:, None]
+        offsets = np.zeros((len(sizes), eta.shape[1]))
+        for _ in range(200):  # steps that the curvature's bound of a half makes safe
+            fitted = self.response((eta + offsets[self.strata])[..., None])[..., 0]
+            slope = offsets.mean(axis=0) - offsets
+            np.add.at(slope, self.strata, (observed - fitted) * (self.values >= 0)[:, None])
+            offsets += slope / (1 + sizes / 2)
+        return np.asarray(offsets[self.strata])
+
     def without(self, rows: Array) -> Self:
         """With these samples' classes missing."""
         codes = self.values.copy()
@@ -35,8 +78,8 @@ class Classes(LaplaceOutcome):
 class Logistic(Classes):
     family = "logistic"
 
-    def likelihood(self) -> families.Family:
-        return families.Logistic(np.maximum(self.values, 0), self.values >= 0)
+    def unconditional(self, codes: Array, used: Array) -> families.Family:
+        return families.Logistic(codes, used)
 
     def check(self, columns: DenseColumns) -> None:
         if np.ptp(self.values):
@@ -67,6 +110,14 @@ class Logistic(Classes):
         import statsmodels.api as sm
 
         response = pd.Series(self.values, terms.index, name=self.name)
+        if self.strata is not None:
+            from statsmodels.discrete.conditional_models import ConditionalLogit
+
+            if not terms.shape[1]:
+                raise InputError("The empty stratified model has nothing to refit. Choose another.")
+            return ConditionalLogit(response, terms, groups=self.strata).fit(
+                method="newton", disp=False
+            )
         # GLM survives perfect separation, which Logit does not.
         return sm.GLM(response, with_constant(terms), family=sm.families.Binomial()).fit()
 
@@ -75,8 +126,8 @@ class Logistic(Classes):
 class Multinomial(Classes):
     family = "multinomial"
 
-    def likelihood(self) -> families.Family:
-        return families.Multinomial(np.maximum(self.values, 0), self.values >= 0, len(self.levels))
+    def unconditional(self, codes: Array, used: Array) -> families.Family:
+        return families.Multinomial(codes, used, len(self.levels))
 
     def response(self, eta: Array) -> Array:
         odds = np.exp(eta - eta.max(axis=1, keepdims=True))
@@ -101,4 +152,6 @@ class Multinomial(Classes):
         from statsmodels.api import MNLogit
 
         response = pd.Series(self.values, terms.index, name=self.name)
-        return MNLogit(response, with_constant(terms)).fit(method="bfgs", maxiter=1000, disp=False)
+        return MNLogit(response, with_constant(terms, self.strata)).fit(
+            method="bfgs", maxiter=1000, disp=False
+        )

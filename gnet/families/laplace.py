@@ -1,11 +1,13 @@
 """The families without a conjugate prior, whose models are scored by Laplace's approximation."""
 
 from abc import abstractmethod
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from gnet._types import Array
-from gnet.columns.protocol import DenseColumns
+from gnet.columns.protocol import DenseColumns, with_intercept
 from gnet.errors import InputError
 from gnet.families.outcome import ModelDraws, Outcome
 from pyx_core import families, simd
@@ -17,13 +19,27 @@ MAX_COEFFICIENTS = 4000
 
 class LaplaceOutcome(Outcome):
     @abstractmethod
-    def likelihood(self) -> families.Family: ...
+    def likelihood(self, covariates: int) -> families.Family: ...
+
+    def stratum_offsets(self, eta: Array) -> Array:
+        """Samples x classes: the intercepts that conditioning left out, given the rest of eta."""
+        return np.zeros_like(eta)
+
+    def _within_strata(self, basis: Array) -> Array:
+        """The combinations of the covariates' basis that vary within the strata."""
+        if self.strata is None:
+            return np.eye(basis.shape[1])
+        sums = pd.DataFrame(basis).groupby(self.strata).sum().to_numpy()
+        between = sums / np.sqrt(np.bincount(self.strata) * len(basis))[:, None]
+        shares, axes = np.linalg.eigh(between.T @ between)
+        return np.asarray(axes[:, shares < 0.5])  # 0 or 1, since the basis spans the strata
 
     def scorer(
         self, columns: DenseColumns, max_size: int, stop: Stop, screening: Array | None = None
     ) -> LaplaceScorer:
         """`screening` is the columns' `tiles`, where many responses share them."""
-        likelihood, fixed = self.likelihood(), simd.pad(columns.fixed)
+        fixed = simd.pad(with_intercept(columns.basis @ self._within_strata(columns.basis)))
+        likelihood = self.likelihood(len(fixed) - 1)
         widest = len(fixed) + max_size + np.sort(np.diff(columns.extra))[-max_size:].sum()
         if (coefficients := widest * likelihood.classes) > MAX_COEFFICIENTS:
             raise InputError(
@@ -32,7 +48,7 @@ class LaplaceOutcome(Outcome):
             )
         screening = tiles(columns.padded, columns.samples) if screening is None else screening
         return LaplaceScorer(
-            likelihood, columns.padded, screening, fixed, columns.extra, max_size, stop
+            likelihood, columns.padded, screening, fixed, columns.extra, max_size, stop, self.paper
         )
 
     def draws(
@@ -43,4 +59,19 @@ class LaplaceOutcome(Outcome):
             used, _, draws, accepted = scorer.draw(model, 2 * pairs[number], seed, number)
             draws[:, 0] *= self.has_intercept
             found.append(ModelDraws(used, draws, accepted=accepted))
+        return found if self.strata is None else self._with_strata(columns, found, pairs)
+
+    def _with_strata(
+        self, columns: DenseColumns, found: list[ModelDraws], weights: list[int]
+    ) -> list[ModelDraws]:
+        """The draws with an intercept, and slopes on the whole basis."""
+        within, eta = self._within_strata(columns.basis), []
+        for place, model in enumerate(found):
+            first, slopes, genes = np.split(model.coefficients, [1, 1 + within.shape[1]], axis=1)
+            whole = np.concatenate([np.zeros_like(first), within @ slopes, genes], axis=1)
+            found[place] = replace(model, coefficients=whole)
+            eta.append(np.vstack([columns.fixed, columns.matrix[model.columns]]).T @ whole.mean(0))
+        offsets = self.stratum_offsets(np.average(eta, axis=0, weights=weights))
+        for model in found:
+            model.coefficients[:, : len(columns.fixed)] += columns.fixed @ offsets / columns.samples
         return found

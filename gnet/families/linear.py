@@ -31,7 +31,7 @@ class Linear(Outcome):
         wide = count > max(1024, 4 * samples)  # reading the data is then most of the work
         gram = columns.products(Execution(1), 0).gram(rough_rows=wide)
         spare_rows = min(256, ROW_CACHE_BYTES // (8 * gram.width))
-        scorer = LinearScorer(gram, columns.extra, max_size, stop, spare_rows)
+        scorer = LinearScorer(gram, columns.extra, max_size, stop, spare_rows, paper=self.paper)
         scorer.respond(columns.matrix @ self.standardised(columns)[2], columns.effective_samples)
         return scorer
 
@@ -63,4 +63,6 @@ class Linear(Outcome):
     def refit(self, terms: pd.DataFrame) -> Any:
         from statsmodels.api import OLS
 
-        return OLS(pd.Series(self.values, terms.index, name=self.name), with_constant(terms)).fit()
+        return OLS(
+            pd.Series(self.values, terms.index, name=self.name), with_constant(terms, self.strata)
+        ).fit()

@@ -15,11 +15,14 @@ def auc(truth: Array, score: Array) -> float:
     return float((ranks[truth].sum() - positives * (positives + 1) / 2) / (positives * negatives))
 
 
-def concordance(time: Array, event: Array, risk: Array) -> float:
-    """Harrell's C."""
+def concordance(time: Array, event: Array, risk: Array, strata: Array | None) -> float:
+    """Harrell's C, over the pairs within a stratum."""
+    strata = np.zeros(len(time)) if strata is None else strata
     agreeing = comparable = 0.0
     for i in np.flatnonzero(event):
-        later = risk[(time > time[i]) | ((time == time[i]) & (event == 0))]
+        later = risk[
+            ((time > time[i]) | ((time == time[i]) & (event == 0))) & (strata == strata[i])
+        ]
         agreeing += (later < risk[i]).sum() + (later == risk[i]).sum() / 2
         comparable += len(later)
     return agreeing / comparable if comparable else np.nan

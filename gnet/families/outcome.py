@@ -29,6 +29,8 @@ class Outcome(ABC):
     name: Any
     values: Array  # numbers, class codes (-1 if missing) or survival times
     levels: tuple[Any, ...] = ()  # of two, the second is the one predicted
+    paper: bool = False  # whether models are scored exactly as in Dobra (2009)
+    strata: Array | None = None  # each sample's; the covariates' basis spans them too
 
     family: ClassVar[str]
     conjugate: ClassVar[bool] = False  # whether a model's score is exact, and cheap
@@ -49,7 +51,7 @@ class Outcome(ABC):
 
     @abstractmethod
     def refit(self, terms: pd.DataFrame) -> Any:
-        """A statsmodels fit."""
+        """A statsmodels fit. The terms do not include the strata."""
 
     def ranking_metrics(self, folds: list[tuple[Array, Array]], pooled: Array) -> dict[str, float]:
         """Those that compare samples, and so are taken within each fold's (rows, predictions)."""
@@ -72,6 +74,10 @@ class Outcome(ABC):
     def description(self) -> str:
         return f"{self.name} ({self.family})"
 
+    def as_numbers(self) -> Array:
+        """Samples x columns that tell one response from another."""
+        return self.values[:, None]
+
     def balanced_by(self) -> Array:
         """The kinds of sample that folds should share evenly."""
         return self.values if self.levels else np.zeros(len(self.values), int)
@@ -87,7 +93,8 @@ class Outcome(ABC):
         return self.labels()
 
     def take(self, rows: Array) -> Self:
-        return replace(self, values=self.values[rows])
+        strata = None if self.strata is None else self.strata[rows]
+        return replace(self, values=self.values[rows], strata=strata)
 
     def check(self, columns: DenseColumns) -> None:
         """Refuse a response that leaves nothing to explain."""
@@ -105,5 +112,10 @@ class Outcome(ABC):
         return fixed, scale, rest / scale
 
 
-def with_constant(terms: pd.DataFrame) -> pd.DataFrame:
-    return pd.concat([pd.Series(1.0, terms.index, name="const"), terms], axis=1)
+def with_constant(terms: pd.DataFrame, strata: Array | None = None) -> pd.DataFrame:
+    parts = [pd.Series(1.0, terms.index, name="const"), terms]
+    if strata is not None:
+        parts.append(
+            pd.get_dummies(pd.Series(strata, terms.index), "stratum", drop_first=True) * 1.0
+        )
+    return pd.concat(parts, axis=1)

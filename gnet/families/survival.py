@@ -22,11 +22,16 @@ class Cox(LaplaceOutcome):
     family = "cox"
     has_intercept = False
 
-    def likelihood(self) -> families.Family:
-        return families.Cox(self.values, self.event)
+    def likelihood(self, covariates: int) -> families.Family:
+        """Covariates use up events, as they use up a linear model's degrees of freedom."""
+        left = 1 if self.paper else max(1 - covariates / max(self.event.sum(), 1), 0.1)
+        return families.Cox(self.values, left * self.event, self.strata)
 
     def take(self, rows: Array) -> Self:
         return replace(super().take(rows), event=self.event[rows])
+
+    def as_numbers(self) -> Array:
+        return np.column_stack([self.values, self.event])
 
     def balanced_by(self) -> Array:
         return self.event.astype(int)
@@ -38,10 +43,13 @@ class Cox(LaplaceOutcome):
         return {}
 
     def ranking_metrics(self, folds: list[tuple[Array, Array]], pooled: Array) -> dict[str, float]:
-        time, event = self.values, self.event
-        within = mean_defined([concordance(time[r], event[r], risk[:, 0]) for r, risk in folds])
+        def agreement(rows: Array, risk: Array) -> float:
+            own = self.take(rows)
+            return concordance(own.values, own.event, risk[:, 0], own.strata)
+
+        within = mean_defined([agreement(*fold) for fold in folds])
         if np.isnan(within):  # without an intercept, pooling is fair
-            within = concordance(time, event, pooled[:, 0])
+            within = agreement(np.arange(len(pooled)), pooled)
         return {"concordance": within}
 
     def refit(self, terms: pd.DataFrame) -> Any:
@@ -50,4 +58,4 @@ class Cox(LaplaceOutcome):
         if not terms.shape[1]:
             raise InputError("The empty Cox model has nothing to refit. Choose another model.")
         time = pd.Series(self.values, terms.index, name=self.name)
-        return PHReg(time, terms, status=self.event).fit()
+        return PHReg(time, terms, status=self.event, strata=self.strata).fit()

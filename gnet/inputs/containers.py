@@ -103,14 +103,16 @@ def code_column(column: pd.Series, max_levels: int = MAX_LEVELS) -> tuple[Array,
         if pd.api.types.infer_dtype(column) != "boolean":
             numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
             text = column.notna().to_numpy() & np.isnan(numbers)
-            # A few whole numbers written as text are labels, as in batches 01 and 02, or in
-            # stages 1, 2, 3a and 3b.
+            # Whole numbers written as text are labels if they are few or have leading zeros, as
+            # in stages 1, 2, 3a and 3b, or patient 01005.
             distinct, whole = (
                 len(np.unique(numbers[~np.isnan(numbers)])),
                 not (numbers % 1 > 0).any(),
             )
             written = pd.api.types.infer_dtype(column) == "string"
-            if not text.any() and not (written and whole and distinct <= min(20, len(column) / 3)):
+            padded = written and distinct < len(column) and column.str.match(r"0\d").any()
+            few = written and whole and distinct <= min(20, len(column) / 3)
+            if not text.any() and not few and not (whole and padded):
                 return numbers, ()
             if text.any() and (distinct > 4 or not whole):
                 raise InputError(
@@ -124,7 +126,8 @@ def code_column(column: pd.Series, max_levels: int = MAX_LEVELS) -> tuple[Array,
     levels = tuple(
         v if isinstance(v, str | int | float) else str(v) for v in column.cat.categories.tolist()
     )
-    if len(levels) > max_levels or 5 < len(levels) == column.count():
+    unique_refused = max_levels == MAX_LEVELS  # new samples may each have a stratum of their own
+    if len(levels) > max_levels or (unique_refused and 5 < len(levels) == column.count()):
         raise InputError(
             f"Column '{column.name}' holds {len(levels):,} different labels "
             f"({listing(levels, 3)}), too many for a category. If they name the rows, make them "

@@ -37,10 +37,11 @@ class Design:
     transform: Transform
     adjustment: Adjustment | None
     covariates: Table | None
-    depth: Array
+    depth: Array  # see `Transform.depths`
     discrete: dict[int, Classes]  # binary and categorical variables, as responses
     copies: tuple[Array, ...]  # groups of variables that are the same up to units
     samples: pd.Index
+    rows: Array  # where each sample is among those given
     all_names: pd.Index  # as the user gave them, unusable ones too
     places: Array  # where each variable is among those
     constants: dict[Any, Any]  # the one value of each constant column
@@ -63,6 +64,13 @@ class Design:
     def matrix(self) -> Array:
         """All columns at once."""
         return self.columns.block(slice(None))
+
+    @property
+    def strata(self) -> Array | None:
+        """Each sample's stratum, numbered from 0."""
+        if self.adjustment is None or self.adjustment.strata is None or self.covariates is None:
+            return None
+        return np.asarray(pd.factorize(self.covariates.column(self.adjustment.strata))[0])
 
     def copies_among(self, variables: Array) -> tuple[Array, ...]:
         """The groups of copies, numbered by their place among these variables."""
@@ -118,14 +126,14 @@ class Design:
             raise self.lacking(self.names[places < 0], table)
         basis = np.empty((len(table.samples), 0))
         if self.adjustment is not None:
-            if covariates is None:
+            if covariates is None and len(self.adjustment.required):
                 raise InputError(
-                    f"The fit has covariates ({listing(self.adjustment.names)}). "
+                    f"The fit has covariates ({listing(self.adjustment.required)}). "
                     "Give them for the new samples too, as covariates=."
                 )
-            basis = self.adjustment.basis(covariates)
+            basis = self.adjustment.basis(covariates or Table(basis.T, pd.Index([]), table.samples))
         values = table.take_variables(places).recoded(self.encoding.levels)
-        values = self.transform.apply(values, self.names, self.transform.depths(table), None)
+        values = self.transform.apply(values, self.names, self.transform.depths(table))
         columns = self.encoding.encode(values, basis)[:, : len(table.samples)]
         if np.median(np.abs(columns)) > FAR_FROM_FITTED:
             text = "The new data lie far outside the fitted data. Are they on the same scale?"
@@ -153,15 +161,19 @@ class Design:
         return pd.concat([rest, pd.DataFrame(parts, frame.index)], axis=1)[self.names]
 
     def measured_frames(self) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-        """The transformed data, and the covariates."""
+        """The transformed data, and the covariates with any terms for depth."""
         data = self.decode(self.matrix, np.arange(len(self.samples)), transformed=True)
         covariates = None if self.covariates is None else self.covariates.frame()
+        known = 0 if self.adjustment is None else self.adjustment.whitening.shape[1]
+        if known < self.basis.shape[1]:
+            terms = pd.DataFrame(self.basis[:, known:], self.samples).add_prefix("depth ")
+            covariates = pd.concat([covariates, terms], axis=1)
         return data.iloc[:, np.argsort(self.places)], covariates
 
     def adjusted_frame(self, columns: Array, rows: Array) -> pd.DataFrame:
         """Discrete variables as their levels; the others transformed and free of the covariates."""
         frame = self.decode(columns, rows, transformed=True)
-        if self.adjustment is not None:
+        if self.basis.shape[1]:
             plain = np.delete(np.arange(len(self.names)), list(self.discrete))
             frame[self.names[plain]] = columns[plain].T
         return frame.iloc[:, np.argsort(self.places)]

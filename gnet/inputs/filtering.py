@@ -10,7 +10,7 @@ from gnet.columns.layout import variable_blocks
 from gnet.errors import counted, whole
 from gnet.inputs.profile import Profile, canonical_order, profile_of
 from gnet.inputs.table import Table
-from gnet.inputs.transforms import Transform
+from gnet.inputs.transforms import DEPTH, UNIT, Transform
 from gnet.notes import Note, left_out
 from gnet.running.batches import span
 
@@ -46,13 +46,17 @@ def most_variable(
     """Ranked on the log scale if the transform implies one; residuals all have variance 1."""
     spread = stats.spread[order]
     if transform.kind in ("counts", "log", "log_cpm"):
-        per = depth / 1e6 if transform.kind == "log_cpm" else depth
-        spread = np.concatenate(
-            [
-                profile_of(np.log1p(np.abs(table.dense(order[span(block)])) / per)).spread
-                for block in variable_blocks(len(order), len(depth))
-            ]
-        )
+
+        def logs(variables: Array) -> Array:
+            values = np.abs(table.dense(variables))
+            if transform.kind != "counts":
+                return transform.apply(values, table.names[variables], depth)
+            return np.asarray(
+                np.log1p(transform.as_counts(values, depth[:, UNIT]) / depth[:, DEPTH])
+            )
+
+        blocks = variable_blocks(len(order), len(depth))
+        spread = np.concatenate([profile_of(logs(order[span(block)])).spread for block in blocks])
     kept = table.names[order].isin([*table.levels, *table.clinical])
     ranked = np.flatnonzero(~kept)[np.argsort(-spread[~kept].astype(np.float32), kind="stable")]
     kept[ranked[: whole("top_variable", count, 1)]] = True

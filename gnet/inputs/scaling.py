@@ -42,7 +42,9 @@ def _moments(
     centre, scale = np.empty((2, len(order)))
     slopes = np.empty((len(order), basis.shape[1]))
     for block in map(span, variable_blocks(len(order), len(depth))):
-        part = transform.apply(table.dense(order[block]), table.names[order[block]], depth, seed)
+        part = transform.apply(
+            table.dense(order[block]), table.names[order[block]], depth, np.arange(len(depth))
+        )
         for row in np.flatnonzero(drawn[block]).tolist():
             gaps.draw(part[row], basis, np.random.default_rng([seed, block.start + row]))
         if not streamed:
@@ -111,7 +113,7 @@ def learn_columns(
         left = np.delete(np.arange(len(order)), spent)
         encoding, order, rows = encoding.take(left), order[left], rows[left]
     if streamed:
-        reading = table.take_variables(order), transform, encoding, depth, seed
+        reading = table.take_variables(order), transform, encoding, depth
         return SparseColumns(encoding.extra, basis, *reading), encoding, spent
     padded = encoding.encode(values, basis, rows)
     return DenseColumns(encoding.extra, basis, padded), encoding, spent

@@ -26,7 +26,6 @@ class SparseColumns(StreamedColumns):
     transform: Transform
     encoding: Encoding
     depth: Array
-    seed: int
 
     def block(self, samples: Samples) -> Array:
         values, numbers = (
@@ -34,7 +33,7 @@ class SparseColumns(StreamedColumns):
             np.arange(self.samples)[samples],
         )
         names, depth = self.source.names, self.depth[samples]
-        values = self.transform.apply(values, names, depth, self.seed, numbers)
+        values = self.transform.apply(values, names, depth, numbers)
         return self.encoding.encode(values, self.basis[samples])[:, : len(numbers)]
 
     def take(self, variables: Array) -> Self:

@@ -1,6 +1,6 @@
 """The validated table that every container becomes."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
+from gnet.columns.layout import BLOCK_VALUES
 from gnet.errors import InputError, listing, suggestion
 from gnet.notes import Note, Notes
 from gnet.storage.schema import stored
@@ -30,6 +31,11 @@ def check_size(samples: int, variables: int, stored_values: int, source: str) ->
             )
 
 
+def evenly_spaced(variables: Array, most: int, samples: int) -> Array:
+    most = min(most, max(30, 2 * BLOCK_VALUES // samples))
+    return variables[:: max(1, -(-len(variables) // most))]
+
+
 @stored
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -47,6 +53,10 @@ class Table:
     def dense(self, variables: Array | slice = slice(None)) -> Array:
         block = self.values[variables]
         return np.asarray(block.toarray() if self.is_sparse else block, np.float64)
+
+    def spaced(self, variables: Array, most: int) -> Array:
+        """The values of up to this many of the variables, evenly spaced among them."""
+        return self.dense(evenly_spaced(variables, most, len(self.samples)))
 
     def noting(self, *notes: Note) -> Self:
         return replace(self, notes=tuple(dict.fromkeys(self.notes + notes)))
@@ -104,8 +114,13 @@ class Table:
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame({name: self.column(name).array for name in self.names}, self.samples)
 
-    def recoded(self, levels: dict[Any, tuple[Any, ...]]) -> Array:
-        """The dense values, with each variable coded as an earlier table coded it."""
+    def recoded(
+        self, levels: dict[Any, tuple[Any, ...]], open_ended: Collection[Any] = ()
+    ) -> Array:
+        """The dense values, with each variable coded as an earlier table coded it.
+
+        A new level is an error, except in the `open_ended` variables, where it becomes missing.
+        """
         values = self.dense().copy()
         for name in self.names.intersection(pd.Index([*levels, *self.levels], dtype=object)):
             if name not in levels:
@@ -115,7 +130,8 @@ class Table:
             numbers = pd.to_numeric(pd.Series(levels[name], dtype=object), errors="coerce").dropna()
             known = {number: code for code, number in numbers.items()}
             codes = column.map(known | {level: code for code, level in enumerate(levels[name])})
-            if len(unseen := column[codes.isna() & column.notna()].unique()):
+            unseen = column[codes.isna() & column.notna()].unique()
+            if len(unseen) and name not in open_ended:
                 raise InputError(
                     f"'{name}' holds {listing(unseen)}, which the fitted data did not. "
                     f"Use one of {listing(levels[name], 12)}, or leave those samples out."

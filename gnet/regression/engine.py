@@ -16,7 +16,7 @@ from gnet.regression.settings import Effort, SearchSettings, for_laplace
 from gnet.running.batches import Execution, ranges, run_batches, span
 from gnet.running.resources import require_memory, thread_count
 from pyx_core.gram import Gram
-from pyx_core.laplace import LaplaceScorer, tiles
+from pyx_core.laplace import tiles
 from pyx_core.linear import LinearScorer
 from pyx_core.stop import Stop
 
@@ -43,25 +43,34 @@ class Prior:
     own: Array  # for each variable of the responses, the source that may not predict it, or -1
     weights: Array | None = None  # each source's relative odds
     edges: Mapping[int, tuple[Array, Array]] = field(default_factory=dict)  # sources, and odds
+    # With these, a response each, odds are absolute and independent. Otherwise they are relative,
+    # within the settings' prior on a model's size.
+    rates: Array | None = None
+    factor_odds: Array = field(default_factory=lambda: np.empty(0))  # of the last sources
+    # From a response and its correlations with the predictors, to a factor on each one's odds.
+    discount: Callable[[int, Array], Array] | None = None
     ridge: float = 1.0  # a linear coefficient's prior precision, in samples
 
     @property
     def sources(self) -> int:
         return int(self.source.max()) + 1
 
-    @property
-    def is_flat(self) -> bool:
-        return self.weights is None and not self.edges
-
-    def odds(self, response: int) -> tuple[int, Array | None]:
+    def odds(self, response: int, correlations: Array) -> tuple[int, Array | None]:
         """A barred predictor or -1, and each predictor's odds unless they are all the same."""
         barred = np.flatnonzero(self.source == self.own[response])
-        if self.weights is None and response not in self.edges and len(barred) < 2:
+        plain = self.weights is None and self.rates is None and response not in self.edges
+        if plain and self.discount is None and len(barred) < 2:
             return int(barred[0]) if len(barred) else -1, None
         odds = np.ones(self.sources) if self.weights is None else self.weights.copy()
         if response in self.edges:
-            odds[self.edges[response][0]] *= self.edges[response][1]
-        return -1, odds[self.source] * (self.source != self.own[response])
+            np.multiply.at(odds, *self.edges[response])
+        if self.rates is not None:
+            odds *= self.rates[response]
+            odds[len(odds) - len(self.factor_odds) :] = self.factor_odds
+        odds = odds[self.source] * (self.source != self.own[response])
+        if self.discount is not None:
+            odds *= self.discount(response, correlations[: len(odds)])
+        return -1, odds
 
 
 @dataclass(frozen=True)
@@ -81,6 +90,7 @@ class Job:
     settings: SearchSettings
     effort: Effort
     seed: int
+    stated: Prior | None = None  # the one given, if `prior` was learned from it and the data
     table_bytes: float = MAX_TABLE_BYTES
     built: _Shared | None = field(default=None, repr=False)
 
@@ -92,7 +102,14 @@ class Job:
         responses = vars(self.responses) | {"columns": self.responses.columns.fingerprint()}
         same = self.predictors is self.responses.columns
         predictors = None if same else self.predictors.fingerprint()
-        return responses, predictors, vars(self.prior), self.settings, vars(self.effort), self.seed
+        return (
+            responses,
+            predictors,
+            vars(self.stated or self.prior),
+            self.settings,
+            vars(self.effort),
+            self.seed,
+        )
 
     @property
     def kept(self) -> int:
@@ -140,7 +157,14 @@ class Job:
 
     def linear_scorer(self, stop: Stop) -> LinearScorer:
         gram, extra = self.shared().gram, self.predictors.extra
-        return LinearScorer(gram, extra, self.effort.max_size, stop, ridge=self.prior.ridge)
+        return LinearScorer(
+            gram,
+            extra,
+            self.effort.max_size,
+            stop,
+            ridge=self.prior.ridge,
+            paper=self.settings.paper,
+        )
 
     def turn_to(self, scorer: LinearScorer, response: int, cross: Array) -> float:
         """Set the scorer's response, and return that response's unit in its own column.
@@ -161,26 +185,34 @@ class Job:
         scorer.respond((cross[: predictors.count] - lost @ removed) / unit, left, removed)
         return float(unit)
 
-    def discrete_scorer(self, response: int, stop: Stop) -> LaplaceScorer:
-        outcome = self.responses.discrete[response]
-        if response in self.responses.left_out:
-            outcome = outcome.without(self.responses.left_out[response])
-        columns = self.predictors.dense()
-        return outcome.scorer(columns, self.effort.max_size, stop, self.shared().tiles)
+    def outcome(self, response: int) -> Classes:
+        outcome = replace(self.responses.discrete[response], paper=self.settings.paper)
+        rows = self.responses.left_out.get(response)
+        return outcome if rows is None else outcome.without(rows)
 
     def run(self, responses: Array, crosses: Array, stop: Stop) -> list[Findings]:
         scorer, found = self.linear_scorer(stop), []
-        linear = Searcher(scorer, self.settings, self.effort)
+        by_size = self.prior.rates is None
+        linear = Searcher(scorer, self.settings, self.effort, by_size)
         for response, cross in zip(responses.tolist(), crosses, strict=True):
             if stop.raised:
                 raise KeyboardInterrupt
             if response in self.responses.discrete:
                 effort = for_laplace(self.effort, self.settings, self.predictors.variables)
-                searcher = Searcher(self.discrete_scorer(response, stop), self.settings, effort)
+                shared = self.predictors.dense(), effort.max_size, stop, self.shared().tiles
+                searcher = Searcher(
+                    self.outcome(response).scorer(*shared), self.settings, effort, by_size
+                )
             else:
                 searcher = linear
                 self.turn_to(scorer, response, cross)
-            found.append(searcher.run(self.seed, response, *self.prior.odds(response)))
+            found.append(
+                searcher.run(
+                    self.seed,
+                    response,
+                    *self.prior.odds(response, cross / (self.predictors.effective_samples - 1)),
+                )
+            )
         return found
 
 

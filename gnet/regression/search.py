@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from gnet._types import Array
-from gnet.notes import Notes
 from gnet.regression.settings import MAX_SWEEPS, Effort, SearchSettings
 from pyx_core import search
 from pyx_core.explorer import Explorer
 from pyx_core.inclusion import InclusionSampler
 from pyx_core.scorer import Scorer
 
+SPARE_RESTARTS = 24
 DEFAULT_EVALUATIONS = {"sss": 5_000_000, "mc3": 300_000}
 
 
@@ -26,11 +26,9 @@ class Findings:
     error: float  # the largest Monte Carlo standard error of `inclusion`
     states: Array  # the model after each Gibbs sweep
     unlisted: Array  # which of those are not in the list
-    empty_log_posterior: float
     restart_bests: Array
     trace: Array
     evaluations: int  # of the search, without the sweeps
-    notes: Notes = ()
 
     @property
     def weights(self) -> Array:
@@ -38,22 +36,26 @@ class Findings:
         return weights / float(weights.sum())
 
     @property
-    def empty_chance(self) -> float:
-        listed = max(1 - self.unlisted.mean(), 1 / len(self.states))
-        odds = np.exp(self.empty_log_posterior - self.log_posterior[0])
-        return float(min(1, odds * self.weights[0] * listed))
-
-    @property
     def full_chance(self) -> float:
         """How probable it is that the model has max_size predictors."""
         return float((self.states[:, -1] >= 0).mean())
 
 
+def size_prior(max_size: int) -> Array:
+    """Logs, up to a constant. The empty model has four fifths of the mass, so that noise selects
+    nothing. Each further predictor halves it, so that a perfect fit gains no idle members."""
+    return np.append(2, -np.arange(1, max_size + 1)) * float(np.log(2))
+
+
 class Searcher:
     """Holds the kernels' memory, so that many responses can reuse it."""
 
-    def __init__(self, scorer: Scorer, settings: SearchSettings, effort: Effort) -> None:
+    def __init__(
+        self, scorer: Scorer, settings: SearchSettings, effort: Effort, by_size: bool = True
+    ) -> None:
+        """Unless `by_size`, a run's weights are independent prior odds."""
         self.settings, self.effort = settings, effort
+        self.sizes = None if settings.paper or not by_size else size_prior(effort.max_size)
         self.explorer = Explorer(scorer, effort.max_models, effort.window)
         sweeps = min(MAX_SWEEPS, 2 * max(effort.min_sweeps, effort.max_steps))
         self.sampler = InclusionSampler(self.explorer, sweeps)
@@ -62,24 +64,30 @@ class Searcher:
         self, seed: int, number: int = 0, barred: int = -1, weights: Array | None = None
     ) -> Findings:
         explorer, settings, effort = self.explorer, self.settings, self.effort
-        explorer.start(seed, number, settings.prior == "sparse", barred, weights)
+        explorer.start(seed, number, self.sizes, barred, weights)
         budget = settings.evaluations or DEFAULT_EVALUATIONS.get(settings.method)
         bests = np.empty(0)
         if budget is not None:
             explorer.budget = budget
         if settings.method == "bmss":
             restarts = effort.restarts if budget is None else settings.restarts or 100_000
-            bests = search.bmss(explorer, restarts, effort.stage1, effort.stage2, effort.patience)
+            spare = SPARE_RESTARTS * (
+                restarts > 1 and not (budget or settings.restarts or settings.paper)
+            )
+            steps = effort.stage1, effort.stage2, effort.patience
+            bests = search.bmss(explorer, restarts, *steps, spare)
         else:
             getattr(search, settings.method)(explorer)
         evaluations = explorer.evaluations
         one_mode = len(bests) > 1 and np.ptp(bests) < 1e-4 and explorer.models.count < 50
         # Under a budget the sweeps may not add to the list, or searches could not be compared.
-        inclusion, effect, error, empty, states = self.sampler.run(
+        inclusion, effect, error, states = self.sampler.run(
             effort.chains,
             effort.min_sweeps,
             effort.max_steps,
             effort.tolerance,
+            effort.threshold,
+            effort.decisive_tolerance,
             not one_mode,
             budget is None,
         )
@@ -92,7 +100,6 @@ class Searcher:
             error,
             states,
             explorer.models.lacks(states),
-            empty,
             bests,
             explorer.trace,
             evaluations,

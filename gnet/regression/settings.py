@@ -45,6 +45,11 @@ class SearchSettings:
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, whole(name, value, *limits))
 
+    @property
+    def paper(self) -> bool:
+        """The equal prior on models comes with the paper's priors on their parameters."""
+        return self.prior == "uniform"
+
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
 
@@ -62,6 +67,8 @@ class Effort:
     min_sweeps: int
     max_steps: int  # of the Gibbs sampler; a step scores every candidate once
     tolerance: float  # the standard error of inclusion at which it stops earlier
+    threshold: float  # the inclusion at which a decision turns
+    decisive_tolerance: float  # for an inclusion that may lie on either side of it
 
     def overridden(self, settings: SearchSettings, candidates: int) -> "Effort":
         given = {name: value for name, value in settings.given().items() if name in vars(self)}
@@ -71,6 +78,7 @@ class Effort:
             given.setdefault("restarts", 1)
         if settings.sweeps is not None:
             given |= {"min_sweeps": settings.sweeps, "max_steps": 2**62, "tolerance": 1.0}
+            given["decisive_tolerance"] = 1.0
         given["max_size"] = max(1, min(given.get("max_size", self.max_size), candidates))
         whole("max_size", given["max_size"], 1, LARGEST_MODEL)
         return replace(self, **given)
@@ -94,7 +102,7 @@ def selection_effort(
     rugged = settings.prior == "uniform"
     enumerable = candidates <= ENUMERABLE
     if conjugate or enumerable:
-        steps = _clip(ease * 4000, 1000, 200_000)
+        steps = _clip(ease * 12_000, 3000, 200_000)
     else:
         steps = _clip(max(1, ease) * 220 * max(1, 150 / samples), 220, 3000)
     return Effort(
@@ -105,28 +113,34 @@ def selection_effort(
         stage1=50,
         stage2=1000,
         patience=200 if enumerable else _clip(ease * (2 if rugged else 1), 4 if rugged else 1, 20),
-        chains=6 if steps > 600 else 3,
+        chains=32,
         min_sweeps=_clip(ease * 8, 24, 2048),
         max_steps=steps,
         tolerance=0.004 if candidates <= 64 else _clip(40 / ease**0.5, 15, 40) / 1000,
+        threshold=0.5,
+        decisive_tolerance=0.01,
     ).overridden(settings, candidates)
 
 
-def network_effort(settings: SearchSettings, samples: int, candidates: int) -> Effort:
+def network_effort(
+    settings: SearchSettings, samples: int, candidates: int, factors: int = 0
+) -> Effort:
     """Less for each of many regressions: an edge has two ends that can find it."""
     ease = 4096 / max(candidates, 1)
     return Effort(
-        max_size=_max_size(settings, samples, candidates, 20),
+        max_size=_max_size(settings, samples, candidates, 20) + factors,
         window=0.01,
         max_models=200 if candidates <= 32 else 20,
         restarts=1,
         stage1=10,
         stage2=200,
         patience=200 if candidates <= 16 else _clip(ease / 16, 1, 10),
-        chains=6,
+        chains=32,
         min_sweeps=_clip(ease * 2, 16, 1024),
-        max_steps=20_000 if candidates <= 32 else _clip(ease * 70, 120, 600),
-        tolerance=0.005 if candidates <= 32 else 0.03,
+        max_steps=20_000 if candidates <= 32 else 2000,
+        tolerance=0.005 if candidates <= 32 else 0.2,
+        threshold=0.85,
+        decisive_tolerance=0.03,
     ).overridden(settings, candidates)
 
 
@@ -134,7 +148,12 @@ def for_laplace(effort: Effort, settings: SearchSettings, candidates: int) -> Ef
     """A network's effort for a discrete target, whose steps cost twenty times a linear one's."""
     if candidates <= 32 or settings.sweeps is not None:
         return effort
-    return replace(effort, chains=3, max_steps=max(50, effort.max_steps // 4))
+    return replace(effort, chains=8, max_steps=min(200, effort.max_steps))
+
+
+def pilot_effort(effort: Effort) -> Effort:
+    """Enough to count the clear regulators."""
+    return replace(effort, max_models=1, stage1=0, stage2=3, patience=1, chains=2, max_steps=1)
 
 
 def ranking_effort(samples: int, candidates: int) -> Effort:
@@ -148,5 +167,6 @@ def ranking_effort(samples: int, candidates: int) -> Effort:
         chains=2 if ease < 8 else 4,
         min_sweeps=_clip(ease * 2, 8, 96),
         max_steps=_clip(ease * 30, 50, 600),
+        decisive_tolerance=1,
         tolerance=0.03,
     )

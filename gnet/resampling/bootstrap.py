@@ -123,9 +123,9 @@ def bootstrap(
     replicates, seed = whole("replicates", replicates, 1, 1_000_000), whole("seed", seed, 0)
     by_sample = {role: options.pop(role, None) for role in BY_SAMPLE}
     joined = join(X, least=MIN_SAMPLES + 1, **by_sample)
+    design = prepare(joined.table, None, Preparation("none", seed=seed))
     samples = len(joined.table.samples)
     size = min(samples - 1, max(MIN_SAMPLES, round(fraction("share", share) * samples)))
-    design = prepare(joined.table, None, Preparation("none", seed=seed))
     name = getattr(method, "__name__", type(method).__name__)
 
     def identity() -> Any:

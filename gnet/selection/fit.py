@@ -49,8 +49,8 @@ class Fit(Result):
             probability 0.95: predictors, coverage, and purity (their least correlation).
         settings: The settings used, with the defaults filled in.
         max_size_binding: Whether the data ask for larger models than `max_size`.
-        inclusion_error: The largest Monte Carlo standard error of `inclusion`. The default chains
-            are short, so a middling value can be off by three times this; `sweeps=` settles it.
+        inclusion_error: The largest Monte Carlo standard error of `inclusion`, from the
+            disagreement of independent chains.
         evaluations: How many models the search scored.
         notes: What was done to the input, and what limits the result.
     """
@@ -124,6 +124,7 @@ class Fit(Result):
         interval: float | None = None,
         *,
         covariates: Any = None,
+        strata: Any = None,
         candidates: Any = None,
         noise: bool = False,
     ) -> Any:
@@ -135,6 +136,7 @@ class Fit(Result):
         Args:
             interval: A level such as 0.95 gives a table of mean, lower and upper.
             covariates, candidates: As in the fit. By default, X's columns of those names.
+            strata: Likewise, but optional. A stratum that the fit has not seen counts as average.
             noise: Make a linear model's interval cover a new observation, not only its mean.
         """
         level = None if interval is None else fraction("interval", interval)
@@ -148,18 +150,28 @@ class Fit(Result):
                 raise InputError("The fit has no covariates. Leave covariates out.")
         elif covariates is None:
             available = X.obs.columns.append(X.var_names) if is_anndata(X) else data.names
-            covariates = adjustment.names if adjustment.names.isin(available).all() else None
-        elif isinstance(covariates, pd.DataFrame) and adjustment.names.isin(covariates).all():
-            covariates = covariates[adjustment.names]
-        joined = join(data, complete=True, least=1, covariates=covariates, candidates=candidates)
-        average = self._average_for(joined.table)
-        sheet = joined.sheets.get("covariates")
-        if sheet is not None and adjustment is not None and sheet.shape[1] == len(adjustment.names):
-            unnamed = str(sheet.columns[0]).startswith("covariates") or str(
-                adjustment.names[0]
-            ).startswith("covariates")
-            sheet = sheet.set_axis(adjustment.names, axis=1) if unnamed else sheet
-        return average.predict(joined.table, covariate_table(sheet), level, noise)
+            covariates = adjustment.names[adjustment.names.isin(available)]
+            covariates = covariates if adjustment.required.isin(available).all() else None
+        elif isinstance(covariates, pd.DataFrame) and adjustment.required.isin(covariates).all():
+            covariates = covariates[adjustment.names.intersection(covariates.columns)]
+        if strata is not None and (adjustment is None or adjustment.strata is None):
+            raise InputError("The fit has no strata. Leave strata out.")
+        given = {"covariates": covariates, "strata": strata, "candidates": candidates}
+        joined = join(data, complete=True, least=1, **given)
+        average, sheet = self._average_for(joined.table), joined.sheets.get("covariates")
+        if sheet is not None and adjustment is not None:
+            names = (
+                adjustment.names if sheet.shape[1] == len(adjustment.names) else adjustment.required
+            )
+            unnamed = any(
+                str(own[0]).startswith("covariates") for own in (sheet.columns, adjustment.names)
+            )
+            sheet = (
+                sheet.set_axis(names, axis=1) if unnamed and len(names) == sheet.shape[1] else sheet
+            )
+        name = None if adjustment is None else adjustment.strata
+        covariates = covariate_table(sheet, joined.sheets.get("strata"), name)
+        return average.predict(joined.table, covariates, level, noise)
 
     def _needed(self) -> pd.Index:
         design = self.average.design
@@ -216,6 +228,7 @@ class Fit(Result):
         targets: Any = None,
         covariates: Any = None,
         knockouts: Any = None,
+        factors: int | str = "auto",
         prior_edges: Any = None,
         prior_weights: Any = None,
         candidates: Any = None,
@@ -297,15 +310,17 @@ class Fit(Result):
             "Prior": f"{self.settings['prior']}, max_size {self.max_size}",
             "Search": f"{self.evaluations:,} models scored, {len(self.models):,} kept",
             "Inclusion": f"Monte Carlo error about {self.inclusion_error:.3f}; sweeps= lowers it",
-            "Selected": self.median_model,
+            "Selected": self.selected,
         }
-        if design.adjustment is not None:
-            facts["Covariates"] = tuple(design.adjustment.names)
+        if design.adjustment is not None and len(design.adjustment.required):
+            facts["Covariates"] = tuple(design.adjustment.required)
+        if design.adjustment is not None and design.strata is not None:
+            facts["Strata"] = f"{design.strata.max() + 1:,}, by {design.adjustment.strata}"
         if len(self.restarts):
             agreeing = self.restarts["found_best"].sum()
             facts["Restarts"] = f"{agreeing} of {len(self.restarts)} agree on the best model"
         notes: list[str] = list(self.notes)
-        if not self.median_model:
+        if not self.selected:
             notes.append(self._why_nothing())
         sets = self.credible_sets
         tables = {

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gnet._types import Array
 from gnet.errors import InputError, whole
@@ -16,6 +17,17 @@ def given_folds(folds: Any) -> Any:
     if isinstance(folds, str):
         return None if folds.lower() in LEAVE_ONE_OUT else folds
     return folds if np.ndim(folds) else None
+
+
+def joined_groups(labellings: list[Array]) -> Array:
+    """Numbers the groups of samples that share any of these labels, directly or through others."""
+    groups = np.arange(len(labellings[0]))
+    while True:
+        before = groups
+        for labels in labellings:
+            groups = pd.Series(groups).groupby(labels).transform("min").to_numpy()
+        if (groups == before).all():
+            return np.asarray(pd.factorize(groups)[0])
 
 
 def stratified(outcome: Outcome, groups: Array, count: int, rng: np.random.Generator) -> Array:
@@ -42,7 +54,9 @@ def assign(folds: Any, outcome: Outcome, groups: Array, repeats: int, seed: int)
         if not folds.any() or repeats != 1:
             raise InputError("Given folds must be at least two, and cannot be repeated.")
         if len(set(zip(groups, folds, strict=True))) > units:
-            raise InputError("The given folds split a group. Keep each group in one fold.")
+            raise InputError(
+                "The given folds split a group, a stratum or repeats. Keep each in one fold."
+            )
         return [folds]
     count = (
         units

@@ -15,7 +15,7 @@ from gnet.errors import (
 )
 from gnet.families.laplace import MAX_COEFFICIENTS
 from gnet.inputs.design import Design
-from gnet.notes import Note, announce
+from gnet.notes import Note, Notes, announce
 from gnet.regression.search import Findings
 from gnet.regression.settings import Effort
 from gnet.running.batches import Execution, run_batches
@@ -36,6 +36,7 @@ def bmss(
     prior: str = "sparse",
     covariates: Any = None,
     *,
+    strata: Any = None,
     family: str | None = None,
     positive: Any = None,
     candidates: Any = None,
@@ -61,8 +62,12 @@ def bmss(
         y: Numbers, classes, or two columns of survival time and event. It may also name columns
             of X or of an AnnData's `obs`.
         max_size: The most predictors in a model. By default a quarter of the samples, up to 50.
-        prior: "sparse" gives each model size the same prior; "uniform", the paper's, each model.
+        prior: "sparse" favours small models, and the empty one most. "uniform" is the paper's: the
+            same prior for each model, and its prior on a linear model's variance.
         covariates: Numeric or categorical columns that are in every model.
+        strata: Each sample's pair, matched set or centre. Genes are compared within these, by
+            conditional logistic regression, stratified Cox regression or fixed effects. A covariate
+            with many small levels is treated so by default.
         family: "linear", "logistic", "multinomial" or "cox". By default it follows from y.
         positive: The class to predict. Of three or more, it is set against the rest.
         candidates: More columns to choose from, such as tumour size. They are never transformed.
@@ -73,7 +78,7 @@ def bmss(
         stage1, stage2: The number of steps in each stage.
         restarts: The number of independent searches.
         evaluations: Restart until this many models are scored.
-        sweeps: Gibbs sweeps for `inclusion`. Four times as many halve `inclusion_error`.
+        sweeps: Gibbs sweeps for `inclusion`. By default they run until it is settled.
         transform: "auto", "none", "log", "log_cpm", "normal_scores" or "counts".
         top_variable: Keep only this many of the most variable genes.
         seed: The same data and seed give the same result.
@@ -99,6 +104,7 @@ def sss(
     max_size: int | None = None,
     prior: str = "sparse",
     covariates: Any = None,
+    strata: Any = None,
     family: str | None = None,
     positive: Any = None,
     candidates: Any = None,
@@ -129,6 +135,7 @@ def mc3(
     max_size: int | None = None,
     prior: str = "sparse",
     covariates: Any = None,
+    strata: Any = None,
     family: str | None = None,
     positive: Any = None,
     candidates: Any = None,
@@ -154,15 +161,17 @@ def _select(arguments: dict[str, Any]) -> Fit:
     execution, problem = group(Execution, arguments), pose(arguments)
     design = problem.design()
     if problem.is_brief(design) and not execution.progress:
-        findings, effort = problem.solve(design, Stop())
+        findings, effort, notes = problem.solve(design, Stop())
     else:
-        ((findings, effort),) = run_batches(problem.solve, [design], execution, "Searching")
-    fit = _assemble(problem, design, findings, effort)
+        ((findings, effort, notes),) = run_batches(problem.solve, [design], execution, "Searching")
+    fit = _assemble(problem, design, findings, effort, notes)
     announce(*fit.notes)
     return fit
 
 
-def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effort) -> Fit:
+def _assemble(
+    problem: Problem, design: Design, findings: Findings, effort: Effort, notes: Notes
+) -> Fit:
     def over_all(values: Array, name: str) -> pd.Series:
         spread = np.zeros(len(design.all_names))
         spread[design.places] = values
@@ -210,7 +219,7 @@ def _assemble(problem: Problem, design: Design, findings: Findings, effort: Effo
         max_size_binding=binding,
         inclusion_error=findings.error,
         evaluations=findings.evaluations,
-        notes=design.notes + findings.notes + (limit,) * binding,
+        notes=design.notes + notes + (limit,) * binding,
         average=problem.average(design, findings, kept),
     )
 
@@ -221,15 +230,16 @@ def log_marginal_likelihood(
     y: Any,
     *,
     covariates: Any = None,
+    strata: Any = None,
     family: str | None = None,
     positive: Any = None,
     transform: str = "none",
 ) -> float:
     """The log marginal likelihood of the model with all of X's columns, which may be none.
 
-    It is exact for a linear model, and the Laplace approximation otherwise.
+    It has the paper's priors. It is exact if linear, and otherwise the Laplace approximation.
     """
-    problem = pose(locals())
+    problem = pose(locals() | {"prior": "uniform"})
     table = problem.table
     if empty := not len(table.names):  # the kernels need a column, even if it stays out
         filler = np.random.default_rng(0).normal(size=(1, len(table.samples)))
@@ -241,5 +251,5 @@ def log_marginal_likelihood(
         raise InputError(f"X has {columns:,} columns. Give only those of one model.")
     # To the kernel, all the columns are one categorical variable.
     one_block = replace(design.columns.dense(), extra=layout_of(np.array([columns - 1])))
-    scorer = problem.outcome.scorer(one_block, 1, Stop())
+    scorer = problem.outcome_in(design).scorer(one_block, 1, Stop())
     return float(scorer.scores(np.array([[-1 if empty else 0]], np.intc))[0])

@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
+from gnet.calibration.ranks import departure, moments, normal_response
 from gnet.columns.protocol import DENSE_BYTES
 from gnet.declaration.methods import group
 from gnet.errors import (
     InputError,
+    TransformWarning,
 )
 from gnet.families.outcome import Outcome
-from gnet.inputs.covariates import covariate_table
+from gnet.inputs.covariates import as_labels, covariate_table
 from gnet.inputs.design import Design
 from gnet.inputs.gaps import Gaps
 from gnet.inputs.joining import join
@@ -23,15 +25,27 @@ from gnet.inputs.names import checked_weights
 from gnet.inputs.prepare import Preparation, prepare
 from gnet.inputs.response import as_outcome
 from gnet.inputs.table import Table
+from gnet.notes import Note, Notes
 from gnet.regression.search import Findings, Searcher
-from gnet.regression.settings import ENUMERABLE, Effort, SearchSettings, selection_effort
+from gnet.regression.settings import Effort, SearchSettings, selection_effort
 from gnet.running.resources import require_memory
-from gnet.selection import extremes
 from gnet.selection.averaging import Average
 from gnet.selection.folds import given_folds
 from pyx_core.stop import Stop
 
 MAX_UNLISTED = 400  # sampled models from outside the list that predictions average over
+
+
+NORMAL_SCORES = Note(
+    "The response is far from normal, and its genes do not explain that, so the models were scored "
+    "on its normal scores. Coefficients and predictions are in its own units.",
+    TransformWarning,
+)
+
+
+def _far_from_normal(rest: Array) -> bool:
+    """Normal noise passes once in a hundred times, and loses next to nothing by it."""
+    return bool(departure(moments(rest[None]), len(rest))[0] > 8)
 
 
 @dataclass(frozen=True)
@@ -58,10 +72,31 @@ class Problem:
     def identity(self) -> Any:
         """All that a result depends on."""
         how = self.preparation
-        return vars(self) | {"preparation": (how.transform, how.top_variable, how.seed)}
+        return vars(self) | {"preparation": (how.transform, how.top_variable, how.seed, how.strata)}
 
     def design(self) -> Design:
-        return prepare(self.table, self.covariates, self.preparation).dense()
+        responses, kinds = self.outcome.as_numbers(), self.outcome.balanced_by()
+        how = replace(self.preparation, responses=responses, kinds=kinds)
+        return prepare(self.table, self.covariates, how).dense()
+
+    def with_roles_of(self, design: Design) -> tuple["Problem", Array | None]:
+        """With the covariates read as the design read them, and every sample's stratum."""
+        if self.covariates is None or design.adjustment is None:
+            return self, None
+        covariates, name = (
+            as_labels(self.covariates, design.adjustment.numbered),
+            design.adjustment.strata,
+        )
+        problem = replace(
+            self, covariates=covariates, preparation=replace(self.preparation, strata=name)
+        )
+        return problem, None if name is None else pd.factorize(covariates.column(name))[0]
+
+    def outcome_in(self, design: Design) -> Outcome:
+        """For the samples that the design kept."""
+        return replace(
+            self.outcome.take(design.rows), paper=self.settings.paper, strata=design.strata
+        )
 
     def is_brief(self, design: Design) -> bool:
         """Whether the search ends in a moment, and so needs no thread that Ctrl-C could stop."""
@@ -72,33 +107,30 @@ class Problem:
             and design.columns.dense().padded.size <= 2**20
         )
 
-    def solve(self, design: Design, stop: Stop) -> tuple[Findings, Effort]:
+    def solve(self, design: Design, stop: Stop) -> tuple[Findings, Effort, Notes]:
         weights = None
         if self.prior_weights is not None:
             weights = self.prior_weights.reindex(design.names, fill_value=1.0).to_numpy(float)
             if not weights.any():
                 raise InputError("prior_weights is 0 for every usable gene. Allow at least one.")
-        columns, conjugate = design.columns.dense(), self.outcome.conjugate
-        self.outcome.check(columns)
+        columns, outcome = design.columns.dense(), self.outcome_in(design)
+        outcome.check(columns)
         samples, candidates = design.effective_samples, len(design.names)
-        effort = selection_effort(self.settings, samples, candidates, conjugate)
+        effort = selection_effort(self.settings, samples, candidates, outcome.conjugate)
 
         def search(outcome: Outcome) -> Findings:
             scorer = outcome.scorer(columns, effort.max_size, stop)
             return Searcher(scorer, self.settings, effort).run(design.seed, weights=weights)
 
-        found = search(self.outcome)
-        guarded = conjugate and self.settings.prior == "sparse" and candidates > ENUMERABLE
-        suggestive = found.inclusion.max() > 0.3 or found.empty_chance < extremes.DOUBTFUL
-        if (
-            guarded
-            and suggestive
-            and extremes.present(design.columns.adjusted(self.outcome.values)[1])
-        ):
-            robust = search(extremes.as_normal_scores(design, self.outcome))
-            if robust.empty_chance > extremes.DOUBTFUL:
-                found = replace(robust, notes=(extremes.NOTE,))
-        return found, effort
+        # The other likelihoods hold whatever the genes' distributions. This one needs normal noise.
+        if outcome.conjugate and not outcome.paper:
+            rest = columns.adjusted(outcome.values)[1]
+            if _far_from_normal(rest):
+                found = search(replace(outcome, values=normal_response(rest)))
+                best = columns.matrix[found.members[0][found.members[0] >= 0]].T
+                if _far_from_normal(rest - best @ np.linalg.lstsq(best, rest, rcond=None)[0]):
+                    return found, effort, (NORMAL_SCORES,)
+        return search(outcome), effort, ()
 
     def average(self, design: Design, findings: Findings, also: Array | None = None) -> Average:
         """The list keeps its exact weights, and the sweeps stand in for all other models.
@@ -114,17 +146,19 @@ class Problem:
             members = np.vstack([members, list(visits)])
             shares = [share * count / len(thinned) for count in visits.values()]
             weights = np.append(weights * (1 - share), shares)
-        return Average.of(design, self.outcome, members, weights, also)
+        return Average.of(design, self.outcome_in(design), members, weights, also)
 
 
 def pose(arguments: Mapping[str, Any]) -> Problem:
     """From the arguments of a public function."""
     given, settings = arguments.get, group(SearchSettings, arguments)
-    preparation = group(Preparation, arguments, gaps=Gaps.MEAN, network=False)
+    preparation = group(Preparation, arguments, gaps=Gaps.MEAN, network=False, strata=None)
     top_variable, prior_weights = preparation.top_variable, given("prior_weights")
     if given("y") is None:
         raise InputError("The response y is missing. Give one value for each sample.")
-    by_sample: Any = {role: given(role) for role in ("covariates", "candidates", "groups")}
+    by_sample: Any = {
+        role: given(role) for role in ("covariates", "strata", "candidates", "groups")
+    }
     joined = join(given("X"), response=given("y"), **by_sample, folds=given_folds(given("folds")))
     table, sheets = joined.table, joined.sheets
     if "response" not in sheets:
@@ -140,10 +174,13 @@ def pose(arguments: Mapping[str, Any]) -> Problem:
     if prior_weights is not None:
         prior_weights, notes = checked_weights(prior_weights, table.names, table.samples)
         table = table.noting(*notes)
+    covariates = covariate_table(sheets.get("covariates"), sheets.get("strata"))
+    if covariates is not None and "strata" in sheets:
+        preparation = replace(preparation, strata=covariates.names[-1])
     return Problem(
         table,
         outcome,
-        covariate_table(sheets.get("covariates")),
+        covariates,
         None if "groups" not in sheets else pd.factorize(sheets["groups"].iloc[:, 0])[0],
         None if "folds" not in sheets else pd.factorize(sheets["folds"].iloc[:, 0], sort=True)[0],
         settings,

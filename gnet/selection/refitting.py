@@ -27,7 +27,7 @@ def fitted_data(average: Average, genes: Any) -> pd.DataFrame:
 def refit(average: Average, genes: Any) -> Any:
     design = average.design
     data = fitted_data(average, genes)
-    if design.covariates is not None:
-        data = pd.concat([data, design.covariates.frame()], axis=1)
+    if design.covariates is not None and design.adjustment is not None:
+        data = pd.concat([data, design.covariates.frame()[design.adjustment.required]], axis=1)
     terms = pd.get_dummies(data, drop_first=True, dtype=float) if data.shape[1] else data
     return average.outcome.refit(terms.astype(np.float64).fillna(terms.mean()))

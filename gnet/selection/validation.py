@@ -10,9 +10,10 @@ import pandas as pd
 
 from gnet._types import Array, FilePath
 from gnet.declaration.methods import group, public
-from gnet.errors import InputError, InterpretationWarning, ReliabilityWarning, listing
+from gnet.errors import InputError, InterpretationWarning, LimitWarning, ReliabilityWarning, listing
 from gnet.families.outcome import Outcome
 from gnet.inputs.names import as_names
+from gnet.inputs.samples import first_occurrences
 from gnet.notes import Note, announce
 from gnet.running.batches import Execution, run_batches
 from gnet.selection import folds as splitting
@@ -38,18 +39,16 @@ def _fold(
         raise InputError("A fold leaves too few different samples to train on. Use more folds.")
     design = training.design()
     if listed is None:
-        findings, _ = training.solve(design, stop)
+        findings = training.solve(design, stop)[0]
         average, chosen = training.average(design, findings), design.names[findings.inclusion > 0.5]
     else:
         members = np.full((len(listed[0]), max(1, *map(len, listed[0]))), -1, np.intc)
         for row, genes in zip(members, listed[0], strict=True):
             row[: len(genes)] = design.names.get_indexer(genes)
-        columns = design.columns.dense()
-        training.outcome.check(columns)
-        scores = training.outcome.scorer(columns, members.shape[1], stop).scores(members)
-        average = Average.of(design, training.outcome, members, scores).reweighted(
-            scores + listed[1]
-        )
+        columns, outcome = design.columns.dense(), training.outcome_in(design)
+        outcome.check(columns)
+        scores = outcome.scorer(columns, members.shape[1], stop).scores(members)
+        average = Average.of(design, outcome, members, scores).reweighted(scores + listed[1])
         chosen = design.names[:0]
     held_out = problem.take(test)
     return average.predict(held_out.table, held_out.covariates), chosen.tolist()
@@ -72,11 +71,22 @@ def _ranking_folds(outcome: Outcome, groups: Array, tests: list[Array], seed: in
 def _validate(
     problem: Problem, folds: Any, repeats: int, execution: Execution, listed: Listed | None = None
 ) -> CrossValidation:
-    outcome, samples, seed = problem.outcome, problem.table.samples, problem.preparation.seed
-    groups = np.arange(len(samples)) if problem.groups is None else problem.groups
+    samples, seed, design = problem.table.samples, problem.preparation.seed, problem.design()
+    notes = list(design.notes) + [OPTIMISTIC] * (listed is not None)
+    problem, strata = problem.with_roles_of(design)
+    outcome = replace(problem.outcome, strata=strata)
+    ties = [problem.groups, strata, first_occurrences(problem.table, np.sort(design.places))]
+    groups = splitting.joined_groups([labels for labels in ties if labels is not None])
     folds = folds if problem.folds is None else problem.folds
+    if (
+        strata is not None
+        and np.ndim(folds) == 0
+        and not isinstance(folds, str)
+        and 1 < groups.max() + 1 < folds
+    ):
+        folds = groups.max() + 1
+        notes.append(Note(f"Each stratum stays in one fold, so there are {folds}.", LimitWarning))
     assignments = splitting.assign(folds, outcome, groups, repeats, seed)
-    notes = list(problem.design().notes) + [OPTIMISTIC] * (listed is not None)
     tests = [test for assignment in assignments for test in _tests(assignment)]
     counts = np.bincount(outcome.values) if outcome.levels else ()
     if rare := [level for level, count in zip(outcome.levels, counts, strict=True) if count < 3]:
@@ -134,6 +144,7 @@ def cross_validate(
     max_size: int | None = None,
     prior: str = "sparse",
     covariates: Any = None,
+    strata: Any = None,
     family: str | None = None,
     positive: Any = None,
     candidates: Any = None,
@@ -161,7 +172,8 @@ def cross_validate(
     Args:
         folds: A number of stratified folds, "loo" for leave-one-out, or each sample's fold
             (or the column that holds it).
-        groups: Samples of one group, such as a patient, stay in one fold.
+        groups: Samples of one group, such as a patient, stay in one fold. So do those of a
+            stratum, and exact repeats.
         repeats: Average over this many random splits.
         client, checkpoint: As for `dependency_network`.
         method: The search: "bmss", "sss" or "mc3".
@@ -190,6 +202,7 @@ def optimistic_cross_validate(
     max_size: int | None = None,
     prior: str = "sparse",
     covariates: Any = None,
+    strata: Any = None,
     family: str | None = None,
     positive: Any = None,
     candidates: Any = None,
@@ -214,7 +227,7 @@ def optimistic_cross_validate(
     """
     problem, execution = pose(locals()), Execution(threads, progress)
     design = problem.design()
-    ((found, _),) = run_batches(problem.solve, [design], execution, "Searching")
+    ((found, _, _),) = run_batches(problem.solve, [design], execution, "Searching")
     genes = [design.names[row[row >= 0]] for row in found.members]
     listed = genes, found.log_posterior - found.log_marginal
     result = _validate(problem, folds, 1, execution, listed)
@@ -234,6 +247,7 @@ def choose_max_size(
     method: str = "bmss",
     prior: str = "sparse",
     covariates: Any = None,
+    strata: Any = None,
     family: str | None = None,
     positive: Any = None,
     candidates: Any = None,

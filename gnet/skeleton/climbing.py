@@ -152,7 +152,7 @@ def hill_climb(
         if alpha is None
         else 1 - fraction("alpha", alpha)
     )
-    data, filled = _discrete(table, design.places, tail)
+    data, filled = _discrete(table.take_samples(design.rows), design.places, tail)
     design = replace(design, notes=design.notes + filled)
     restarts = (
         min(20, 50_000 // nodes**2) if restarts is None else whole("restarts", restarts, 0, 10**6)

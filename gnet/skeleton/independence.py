@@ -7,6 +7,7 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+import scipy
 
 from gnet._types import Array
 from gnet.declaration.methods import public
@@ -17,7 +18,6 @@ from gnet.inputs.dependence import EXACT
 from gnet.inputs.gaps import Gaps
 from gnet.inputs.joining import join
 from gnet.inputs.names import as_names
-from gnet.inputs.outliers import bonferroni_cut
 from gnet.inputs.prepare import Preparation, prepare
 from gnet.notes import announce
 
@@ -46,6 +46,11 @@ class Test:
             raise InputError(f"threshold must be a CMI of at least 0, not {threshold!r}.")
         return cls(kind, float(threshold))
 
+    @property
+    def calibrated(self) -> bool:
+        """The other tests are the published ones, and are applied as they stand."""
+        return self.kind == "t"
+
     def settings(self) -> dict[str, Any]:
         return {"test": self.kind, "threshold" if self.kind == "threshold" else "alpha": self.level}
 
@@ -54,7 +59,8 @@ class Test:
         if self.kind == "threshold":
             return -expm1(-2 * self.level)
         if self.kind == "t":
-            return bonferroni_cut(samples, order, pairs, self.level)
+            freedom, level = samples - 2 - order, self.level / max(pairs, 1)
+            return 1 - float(scipy.special.betaincinv(freedom / 2, 0.5, level))
         return (
             tanh(-NormalDist().inv_cdf(self.level / 2) / sqrt(max(samples - order - 3, 1e-9))) ** 2
         )
@@ -88,7 +94,7 @@ def cmi(
         raise InputError("a, b and the given columns must all differ. Name each once.")
     for name in (a, b, *others):
         joined.table.position(name, "gene")
-    how = Preparation(transform, only=[a, b, *others], gaps=Gaps.MEAN, network=False)
+    how = Preparation(transform, only=[a, b, *others], gaps=Gaps.MEAN, network=False, literal=True)
     design = prepare(joined.table, covariate_table(joined.sheets.get("covariates")), how)
     design.require_numbers("Gaussian CMI")
     announce(*design.notes)

@@ -50,7 +50,12 @@ def _search(rule: Rule, given: dict[str, Any]) -> Search:
         None if given[name] is None else whole(name, given[name], least)
         for name, least in (("max_order", 0), ("max_tests", 1))
     )
-    design = design_of(given["X"], given["covariates"], group(Preparation, given), given["memory"])
+    design = design_of(
+        given["X"],
+        given["covariates"],
+        group(Preparation, given, literal=not chosen.calibrated),
+        given["memory"],
+    )
     design.require_numbers("this method")
     barred, kept = (_pair_numbers(given[role], design, role) for role in ("forbidden", "required"))
     for pair in np.intersect1d(barred, kept):

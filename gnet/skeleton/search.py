@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from gnet._types import Array
+from gnet.calibration.discoveries import screening_level
+from gnet.calibration.null import Null, dependent_samples, t_test
+from gnet.calibration.ranks import normalised
 from gnet.columns.products import MAX_TABLE_BYTES
 from gnet.errors import CollinearityWarning, InputError, LimitWarning
 from gnet.inputs.dependence import COLLINEAR
 from gnet.inputs.design import Design
-from gnet.inputs.outliers import sound_edges
 from gnet.notes import Note, Notes
 from gnet.running.batches import Execution, ranges, run_batches, span
 from gnet.running.resources import memory_budget, size_text
@@ -78,7 +80,8 @@ class Search:
 
     def order_zero(self) -> Skeleton:
         design, nodes, square = self.design, self.nodes, self.design.effective_samples - 1
-        products = design.columns.products(self.execution, MAX_TABLE_BYTES * (nodes <= TABLE_UP_TO))
+        columns = normalised(design) if self.test.calibrated else design.columns
+        products = columns.products(self.execution, MAX_TABLE_BYTES * (nodes <= TABLE_UP_TO))
         self.gram = products.gram()
         bound = np.sqrt(self.marginal_cut) * square
         most, found = min(MAX_EDGES, memory_budget(self.execution.memory) / EDGE_BYTES), [0]
@@ -108,11 +111,12 @@ class Search:
         parts = run_batches(correlated, ranges(nodes, 128), self.execution, "Order 0")
         low, high, correlation = map(np.concatenate, zip(*parts, strict=True))
         skeleton = Skeleton(low, high, correlation, correlation * np.abs(correlation))
-        if self.test.kind == "t":
-            sound, notes = sound_edges(design, low, high, self.tested_pairs)
-            if not sound.all():
-                skeleton = skeleton.keeping(sound | np.isin(skeleton.pairs(nodes), self.required))
-            skeleton = replace(skeleton, notes=notes)
+        if self.test.calibrated and len(low):
+            squares = Null.of(columns).correlations(correlation, low, high) ** 2
+            least = t_test(np.sqrt(squares.max()), design.effective_samples - 2) * self.tested_pairs
+            sound = (squares >= self.marginal_cut) & (least <= screening_level(self.test.level))
+            skeleton = skeleton.keeping(sound | np.isin(skeleton.pairs(nodes), self.required))
+            skeleton = replace(skeleton, notes=dependent_samples(columns) if sound.any() else ())
         return replace(skeleton, orders=((0, len(skeleton.low), float(self.tested_pairs)),))
 
     def run(

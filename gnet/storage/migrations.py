@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from gnet.notes import as_notes
 from gnet.storage.schema import CLASSES
 
@@ -14,15 +16,26 @@ def _from_version_1(name: str, fields: dict[str, Any]) -> Record:
         fields["notes"] = as_notes(fields["notes"])
     if name == "Outcome":
         name = fields.pop("family").capitalize()
+        fields |= {"paper": True, "strata": None}
+    elif name == "Adjustment":
+        fields |= {"strata": None, "numbered": ()}
+    elif name == "Transform":
+        fields |= {"log_base": 0.0, "unit": 1.0}
+        if fields["kind"] in ("log", "log_cpm"):
+            fields["parameters"] = np.ones((len(fields["genes"]), 1))
     elif name == "DependencyNetwork":
         roles = ("regulators", "targets", "knockouts", "prior_edges", "prior_weights")
+        fields["hidden"] = np.empty((0, len(fields["design"].samples)))
         fields["roles"] = CLASSES["Roles"](*(fields[role] for role in roles))
     elif name == "Design":
+        depth = fields["depth"] / (1e6 if fields["transform"].kind == "log_cpm" else 1)
+        fields["depth"] = np.column_stack([depth, np.ones(len(depth))])
+        fields["rows"] = np.arange(len(depth))
         layout = fields["encoding"].extra, fields["basis"]
         if fields["source"] is None:
             fields["columns"] = CLASSES["DenseColumns"](*layout, fields["stored"])
         else:
-            reading = (fields[key] for key in ("source", "transform", "encoding", "depth", "seed"))
+            reading = (fields[key] for key in ("source", "transform", "encoding", "depth"))
             fields["columns"] = CLASSES["SparseColumns"](*layout, *reading)
     return name, fields
 

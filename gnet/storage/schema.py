@@ -9,7 +9,7 @@ from typing import TypeVar
 
 FORMAT_VERSION = 2
 
-_OUTCOME = "name values"
+_OUTCOME = "name values paper strata"
 RECORDS = {
     name: tuple(fields.split())
     for name, fields in {
@@ -17,24 +17,23 @@ RECORDS = {
         "Fit": "models inclusion window_inclusion credible_sets restart_bests improvements "
         "settings max_size_binding inclusion_error evaluations notes average",
         "CrossValidation": "predictions observed metrics folds selection_frequency notes",
-        "DependencyNetwork": "design roles regressions settings notes counts",
+        "DependencyNetwork": "design roles hidden regressions settings notes counts",
         "Network": "edges nodes method parameters notes details",
         "Simulation": "X truth samples knockouts regulators",
         # What was learned
         "Roles": "regulators targets knockouts prior_edges prior_weights",
         "Average": "design outcome members weights",
-        "Regressions": "regulator inclusion effect empty_chance binding model_counts members "
-        "model_weight",
+        "Regressions": "regulator inclusion effect binding model_counts members model_weight",
         "SearchSettings": "method prior max_size window max_models stage1 stage2 restarts "
         "evaluations sweeps",
-        "Transform": "kind genes parameters randomised_below",
-        "Adjustment": "names levels centre whitening",
+        "Transform": "kind genes parameters randomised_below log_base unit",
+        "Adjustment": "names levels centre whitening strata numbered",
         "Encoding": "names levels contrasts extra centre slopes scale",
         # Data
-        "Design": "columns encoding transform adjustment covariates depth discrete copies samples "
-        "all_names places constants notes seed",
+        "Design": "columns encoding transform adjustment covariates depth discrete copies "
+        "samples rows all_names places constants notes seed",
         "DenseColumns": "extra basis padded",
-        "SparseColumns": "extra basis source transform encoding depth seed",
+        "SparseColumns": "extra basis source transform encoding depth",
         "Table": "values names samples levels clinical notes",
         "Linear": _OUTCOME,
         "Logistic": f"{_OUTCOME} levels",

@@ -64,6 +64,15 @@ def test_select_and_predict_equal_python(run, tmp_path):
     np.testing.assert_allclose(table("p.tsv"), fit.predict(DATA.X.join(SHEET), 0.9), atol=1e-6)
 
 
+def test_select_takes_strata_and_predicts_with_or_without_them(run):
+    run("select x.tsv.gz --samples sheet.csv --response state --strata patient --out fit")
+    fit = gnet.bmss(DATA.X, SHEET.state, strata=SHEET.patient)
+    run("predict fit x.tsv.gz --samples sheet.csv --out p.tsv")
+    np.testing.assert_allclose(table("p.tsv").squeeze(), fit.predict(DATA.X, strata=SHEET.patient))
+    run("predict fit x.tsv.gz --genes-in rows --out p.tsv")
+    np.testing.assert_allclose(table("p.tsv").squeeze(), fit.predict(DATA.X))
+
+
 def test_select_takes_a_subset_and_survival(run):
     out = run(
         "select x.tsv.gz --samples sheet.csv --response months --event died --subset batch=B1 "

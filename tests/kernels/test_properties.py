@@ -127,13 +127,15 @@ def test_any_search_gives_a_sound_list(rng, n, p, max_size, data):
         "max_models": data.draw(st.integers(1, 9)),
         "window": data.draw(st.sampled_from([0, 0.3, 1])),
     }
-    fit = search(X, y, max_size=max_size, evaluations=300, sweeps=16, **options)
+    prior = data.draw(st.sampled_from(["sparse", "uniform"]))
+    fit = search(X, y, max_size=max_size, prior=prior, evaluations=300, sweeps=16, **options)
     assert len(fit.models) <= options["max_models"]
     assert fit.models.predictors.is_unique
     assert fit.models.weight.iloc[-1] >= options["window"] * fit.models.weight[0] - 1e-9
     assert fit.inclusion.between(0, 1).all()
-    best = gnet.log_marginal_likelihood(X[list(fit.models.predictors[0])], y)
-    assert fit.models.log_marginal[0] == pytest.approx(best, abs=1e-5)
+    if prior == "uniform" or fit.family != "linear":  # the paper's scores
+        best = gnet.log_marginal_likelihood(X[list(fit.models.predictors[0])], y)
+        assert fit.models.log_marginal[0] == pytest.approx(best, abs=1e-5)
     assert np.isfinite(fit.predict(X).to_numpy()).all()
 
 

@@ -65,12 +65,14 @@ def test_a_killed_run_resumes_to_the_same_result(tmp_path, monkeypatch):
     )
     assert (child.communicate()[1], child.returncode) == ("", -signal.SIGKILL)
     expected, run, batches = gnet.dependency_network(X, sweeps=40), Job.run, []
-    monkeypatch.setattr(Job, "run", lambda *call: batches.append(1) or run(*call))
+    monkeypatch.setattr(
+        Job, "run", lambda *call: batches.append(call[0].effort.max_models == 1) or run(*call)
+    )
     resumed = gnet.dependency_network(X, sweeps=40, checkpoint=path)
     pd.testing.assert_frame_equal(
         resumed.network().edges, expected.network().edges, check_exact=True
     )
-    assert len(batches) == 34 - 10
+    assert batches.count(False) == 34 - 10
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,8 @@ def test_small_problems_agree_with_enumeration(rng, family, n, p, max_size, prio
     )
     posterior, inclusion = enumerate_models(X, y, max_size, prior)
     fit = gnet.bmss(X, y, max_size, prior)
-    assert list(map(frozenset, fit.models.predictors[:5])) == list(posterior.index[:5])
+    best = posterior.index[posterior >= posterior.iloc[0] / 100][:5]
+    assert list(map(frozenset, fit.models.predictors[:5])) == list(best)
     assert (fit.inclusion - inclusion).abs().max() < 0.03
     listed = posterior[list(map(frozenset, fit.models.predictors))]
     np.testing.assert_allclose(fit.models.weight, listed / listed.sum(), atol=1e-6)
@@ -162,7 +163,9 @@ def test_covariates_are_free_and_absorb_a_batch(rng, family):
     assert "g0" in gnet.bmss(X, y).median_model
     fit = gnet.bmss(X, y, max_size=1, covariates=covariates)
     assert fit.models.predictors[0] == ("g9",)
-    assert fit.models.log_posterior[0] - fit.models.log_marginal[0] == pytest.approx(-np.log(50))
+    assert fit.models.log_posterior[0] - fit.models.log_marginal[0] == pytest.approx(
+        -np.log(8 * 50)
+    )
 
 
 def test_a_missing_outcome_drops_its_row_and_says_so(rng):

@@ -5,6 +5,8 @@ test_that("each method gives Python's numbers", {
   pairs <- list(
     "gnet.bmss(X, y, seed=37).inclusion" = bmss(x, outcome, seed = 37)$inclusion,
     "gnet.bmss(X, y > 0).predict(X)" = predict(bmss(x, classes), x),
+    "gnet.bmss(X, y > 0, strata=np.arange(80) % 8).inclusion" =
+      bmss(x, classes, strata = 0:79 %% 8)$inclusion,
     "gnet.sss(X, y, 900).models.weight" = sss(x, outcome, evaluations = 900)$models$weight,
     "gnet.mc3(X, y, 900).models.weight" = mc3(x, outcome, evaluations = 900)$models$weight,
     "gnet.log_marginal_likelihood(X, y)" = log_marginal_likelihood(x, outcome),

@@ -1,0 +1,1 @@
+"""Turns any method's scores into p-values, probabilities and false discovery rates that hold."""

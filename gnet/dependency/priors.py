@@ -1,0 +1,80 @@
+"""The prior odds of an edge, learned from all the targets together (empirical Bayes)."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gnet._types import Array
+from gnet.regression.engine import Job, Prior, regress
+from gnet.regression.search import Findings
+from gnet.regression.settings import pilot_effort
+from gnet.running.batches import Execution
+
+LEAST_TARGETS = 20  # fewer say too little, and each keeps the prior of `bmss`
+FACTOR_ODDS = 0.03  # in the second pilot: those of a modest hub
+PILOT_SEED = 0  # the prior is a property of the data, so it does not follow the user's seed
+
+
+def _clear_arcs(
+    job: Job, responses: Array, crosses: Array, found: list[Findings]
+) -> dict[str, Array]:
+    inclusion = np.array([findings.inclusion for findings in found])
+    rows, sources = np.nonzero(inclusion > 0.5)
+    return {"target": responses[rows], "source": sources, "chance": inclusion[rows, sources]}
+
+
+def _propensities(counts: Array) -> tuple[Array, float]:
+    """Each count's rate relative to the mean, under a gamma prior fitted by moments; and what one
+    count adds to it."""
+    mean = counts.mean()
+    shape = mean**2 / max(counts.var() - mean, 1e-9) + 0.1
+    return (counts + shape) / (mean + shape), 1 / (mean + shape)
+
+
+def learned_prior(job: Job, factors: int, execution: Execution) -> Prior:
+    """Pilots find the clear edges. Those set how dense the network is, and which genes are hubs.
+
+    The last sources are hidden factors, each with odds of its own. A hub's targets make a factor
+    that is all but the hub itself, so the first pilot has no factors, and hubs get a head start.
+    """
+    given, targets, genes = job.prior, job.responses.variables, job.prior.sources - factors
+    if job.settings.paper or (len(targets) < LEAST_TARGETS and not factors):
+        return given
+    prior = given = replace(
+        given, rates=np.full(len(given.own), 1 / genes), factor_odds=np.ones(factors)
+    )
+    if len(targets) < LEAST_TARGETS:
+        return prior
+    pilot = replace(job, effort=pilot_effort(job.effort), seed=PILOT_SEED)
+    for odds in (0, FACTOR_ODDS)[: 1 + bool(factors)]:
+        pilot.prior = replace(prior, factor_odds=np.full(factors, odds))
+        arcs = regress(pilot, _clear_arcs, replace(execution, checkpoint=None), "Pilot")
+        prior = _updated(given, arcs, targets)
+    return prior
+
+
+def _updated(prior: Prior, arcs: dict[str, Array], targets: Array) -> Prior:
+    factors, rates = len(prior.factor_odds), np.zeros(len(prior.own))
+    genes = prior.sources - factors
+    chosen = np.bincount(arcs["source"], arcs["chance"], prior.sources)
+    target, source, chance = (arcs[name][arcs["source"] < genes] for name in arcs)
+    as_source, source_step = _propensities(chosen[:genes])
+    as_target, target_step = _propensities(np.bincount(target, chance, len(rates))[targets])
+    rates[targets] = as_target * (chance.sum() + 1) / (len(targets) * genes)
+    # An edge does not count towards its own prior.
+    own = (1 - source_step * chance / as_source[source]) * (
+        1 - target_step * chance / as_target[np.searchsorted(targets, target)]
+    )
+    edges = dict(prior.edges)
+    for rows in np.split(np.arange(len(target)), np.flatnonzero(np.diff(target)) + 1):
+        if len(rows):
+            places, odds = edges.get(int(target[rows[0]]), (source[:0], own[:0]))
+            edges[int(target[rows[0]])] = (
+                np.append(places, source[rows]),
+                np.append(odds, own[rows]),
+            )
+    weights = np.append(as_source, np.ones(factors)) * (
+        1 if prior.weights is None else prior.weights
+    )
+    factor_odds = (chosen[genes:] + 1) / (len(targets) - chosen[genes:] + 1)
+    return replace(prior, weights=weights, edges=edges, rates=rates, factor_odds=factor_odds)
