@@ -32,7 +32,6 @@ from gnet.regression.settings import SearchSettings
 from gnet.running.batches import Execution
 from gnet.running.resources import require_memory
 
-LEAST_FACTOR_ODDS = 0.06
 LISTED_EDGE_WEIGHT = 10.0  # of prior edges that come without weights
 
 
@@ -127,12 +126,10 @@ def dependency_network(
     if not (null.is_normal or settings.paper):
         job.prior = replace(job.prior, discount=partial(roles.discount, null))
     job.prior, largest = (
-        learned_prior(job, len(hidden), execution),
+        learned_prior(job, len(hidden), factors == "auto", execution),
         job.effort.max_size - len(hidden),
     )
-    # A factor that hardly a target follows is a measured hub's, or a small module's.
-    used = (job.prior.factor_odds >= LEAST_FACTOR_ODDS) | (factors != "auto")
-    job.prior = replace(job.prior, factor_odds=job.prior.factor_odds * used)
+    used = np.ones(len(hidden), bool) if job.prior.rates is None else job.prior.factor_odds > 0
     alike = roles.prior_weights is None and not roles.prior_edges
     copies = design.copies_among(roles.regulators) if alike else ()
     regressions = Regressions(**regress(job, partial(summarise, copies, used), execution, "Genes"))

@@ -12,6 +12,8 @@ from gnet.running.batches import Execution
 
 LEAST_TARGETS = 20  # fewer say too little, and each keeps the prior of `bmss`
 FACTOR_ODDS = 0.03  # in the second pilot: those of a modest hub
+LEAST_ODDS = 0.05  # of a factor that is kept
+ALIKE = 0.75  # a squared correlation
 PILOT_SEED = 0  # the prior is a property of the data, so it does not follow the user's seed
 
 
@@ -31,11 +33,12 @@ def _propensities(counts: Array) -> tuple[Array, float]:
     return (counts + shape) / (mean + shape), 1 / (mean + shape)
 
 
-def learned_prior(job: Job, factors: int, execution: Execution) -> Prior:
+def learned_prior(job: Job, factors: int, automatic: bool, execution: Execution) -> Prior:
     """Pilots find the clear edges. Those set how dense the network is, and which genes are hubs.
 
-    The last sources are hidden factors, each with odds of its own. A hub's targets make a factor
-    that is all but the hub itself, so the first pilot has no factors, and hubs get a head start.
+    The last sources are hidden factors, each with odds of its own: if `automatic`, maybe 0.
+    A hub's targets make a factor that is all but the hub itself, so the first pilot has no
+    factors, and hubs get a head start.
     """
     given, targets, genes = job.prior, job.responses.variables, job.prior.sources - factors
     if job.settings.paper or (len(targets) < LEAST_TARGETS and not factors):
@@ -50,7 +53,15 @@ def learned_prior(job: Job, factors: int, execution: Execution) -> Prior:
         pilot.prior = replace(prior, factor_odds=np.full(factors, odds))
         arcs = regress(pilot, _clear_arcs, replace(execution, checkpoint=None), "Pilot")
         prior = _updated(given, arcs, targets)
-    return prior
+    if not (factors and automatic):
+        return prior
+    # A factor that few targets follow is a small module's. One that a gene all but equals, and
+    # that fails to take that gene's targets, is a measured hub.
+    crosses = job.shared(execution).crosses(len(given.own) + np.arange(factors))[:, :genes]
+    alike = (crosses / (job.predictors.effective_samples - 1)) ** 2 > ALIKE
+    chosen = np.bincount(arcs["source"], arcs["chance"], genes + factors)
+    hidden = (alike * chosen[:genes]).max(axis=1) < chosen[genes:] / 4
+    return replace(prior, factor_odds=prior.factor_odds * (hidden & (prior.factor_odds > LEAST_ODDS)))
 
 
 def _updated(prior: Prior, arcs: dict[str, Array], targets: Array) -> Prior:
