@@ -23,10 +23,10 @@ from .network.evaluation import evaluate as evaluate
 from .network.network import Network as Network
 from .network.reading import read_network as read_network
 from .readers.files import read_annotation as read_annotation
-from .readers.files import read_genes as read_genes
 from .readers.files import read_matrix as read_matrix
 from .readers.files import read_samples as read_samples
 from .readers.from_r import from_r as from_r
+from .readers.gene_lists import read_genes as read_genes
 from .resampling.bootstrap import bootstrap as bootstrap
 from .saved import load as load
 from .selection.estimators import BMSSClassifier as BMSSClassifier

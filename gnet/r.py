@@ -85,6 +85,7 @@ def call(name: str, positional: Any, named: Any, interactive: bool) -> dict[str,
                     {
                         key: pd.Series(v) if isinstance(v, dict) else v
                         for key, v in value.attrs.items()
+                        if key != "gnet_repeats"
                     }
                 )
         except KeyboardInterrupt:

@@ -100,9 +100,7 @@ def to_igraph(
     return _wrapped(private["igraph_from_parts"](private["from_wire"](_send(wire.encode(parts)))))
 
 
-def from_r(
-    value: Any, genes_in: str | None = None, assay: Any = None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def from_r(value: Any, genes_in: str | None = None, assay: Any = None) -> tuple[Any, pd.DataFrame]:
     """An R matrix, data frame or Bioconductor container as a matrix and a sample sheet.
 
     Raises ValueError with R's message if it cannot be one.
@@ -114,6 +112,5 @@ def from_r(
     if "error" in found:
         raise ValueError(found["error"])
     matrix, sheet = wire.decode(found["matrix"]), wire.decode(found["sheet"])
-    return matrix, pd.DataFrame(index=matrix.index) if sheet is None else sheet.set_axis(
-        matrix.index
-    )
+    samples = matrix.index if isinstance(matrix, pd.DataFrame) else matrix.obs_names
+    return matrix, pd.DataFrame(index=samples) if sheet is None else sheet.set_axis(samples)

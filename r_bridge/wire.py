@@ -5,6 +5,7 @@ distinct values, so NA needs no special case.
 """
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -80,6 +81,11 @@ def encode(value: Any, hook: Hook | None = None) -> Any:
     if isinstance(value, pd.DataFrame):
         rows = _names(value.index) if value.index.is_unique else None
         names = _names(value.columns) or _vector(value.columns.astype(str).to_numpy())
+        if value.shape[1] and all(isinstance(kind, pd.SparseDtype) for kind in value.dtypes):
+            sparse = value.sparse.to_coo().tocsc()
+            parts = {"data": _bytes(sparse.data, "f8"), "indices": _bytes(sparse.indices, "i4")}
+            parts["starts"] = _bytes(sparse.indptr, "i4")
+            return {"kind": "sparse", "rows": rows, "columns": names, "count": len(value), **parts}
         if value.shape[1] > 200 and set(value.dtypes) <= {np.dtype(float), np.dtype(int)}:
             matrix = {"data": _bytes(value.to_numpy(float).T, "f8"), "count": len(value)}
             return {"kind": "matrix", "rows": rows, "names": names, "frame": True, **matrix}
@@ -157,20 +163,25 @@ def decode(wire: Any, hook: Hook | None = None) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _matrix(wire: Wire) -> pd.DataFrame:
+def _matrix(wire: Wire) -> Any:
+    """A data frame; or if sparse, an object with the fields of an AnnData."""
     rows, columns = int(wire["count"]), int(wire["width"])
     labels = [_index(wire.get("rows"), rows), _index(wire.get("names"), columns)]
     values = _numbers(wire["data"], "f8")
     if wire["transpose"]:
         labels.reverse()
+    symbols = None if wire.get("symbols") is None else _array(wire["symbols"])
     if wire["kind"] == "matrix":
         values = values.reshape(columns, rows)
-        return pd.DataFrame(values if wire["transpose"] else values.T, *labels, copy=False)
+        frame = pd.DataFrame(values if wire["transpose"] else values.T, *labels, copy=False)
+        if symbols is not None:
+            pairs = zip(labels[1], symbols, strict=True)
+            frame.attrs["gnet_symbols"] = {name: s for name, s in pairs if isinstance(s, str) and s}
+        return frame
     from scipy.sparse import csc_array
 
     places = (_numbers(wire[part], "i4") for part in ("indices", "starts"))
     sparse = csc_array((values, *places), shape=(rows, columns))
-    sparse = csc_array(sparse.T) if wire["transpose"] else sparse
-    column = pd.arrays.SparseArray.from_spmatrix
-    frame = pd.DataFrame({j: column(sparse[:, [j]]) for j in range(sparse.shape[1])})
-    return frame.set_axis(labels[0]).set_axis(labels[1], axis=1)
+    genes = pd.DataFrame({} if symbols is None else {"symbol": symbols}, labels[1])
+    X = sparse.T if wire["transpose"] else sparse
+    return SimpleNamespace(X=X, obs_names=labels[0], var_names=labels[1], var=genes)

@@ -128,7 +128,7 @@ class Null:
         left, kept = (np.log1p(-np.minimum(v * v / n, 1 - 1 / n)) for v in (z, tested))
         found[large] = np.exp(np.maximum((n - 1) / 2 * (left - kept), -700))
         found[large] *= (tested > SUGGESTIVE) | ~fragile[large]
-        return found
+        return np.asarray(found)
 
     def correlations(self, r: Array, a: Array, b: Array) -> Array:
         """The correlations that would be as surprising between normal variables."""

@@ -11,13 +11,20 @@ from typing import Any
 
 import pandas as pd
 
-from gnet.cli.options import Arguments, only
+from gnet.cli.options import EDGE_COLUMNS, EDGE_FILES, Arguments, only
 from gnet.declaration.methods import BY_SAMPLE
 from gnet.errors import InputError, optional, suggestion
+from gnet.inputs.names import symbol_column
+from gnet.network.network import Network
+from gnet.network.reading import read_network
 from gnet.output.tables import write_delimited, write_workbook
 from gnet.readers import files
 from gnet.saved import load
 from gnet.storage.atomic import replacing, writable
+
+IN_FOLDER = re.compile(
+    r"^fit\.gnet$|(\.mtx|(features|genes|barcodes)\.tsv)(\.gz)?$"
+)  # that are read
 
 
 @dataclass
@@ -29,9 +36,13 @@ class Study:
     @classmethod
     def read(cls, given: Arguments) -> "Study":
         expression, samples = given["expression"], given.get("samples")
-        own_sheet = samples is None and files.has_sample_annotations(expression)
+        own_sheet = samples is None and files.has_sample_annotations(
+            expression, given.get("worksheet")
+        )
         sheet = files.read_samples(samples or expression) if samples or own_sheet else None
-        how = only(given, ("genes_in", "layer", "row_names")) | {"sheet": given.get("worksheet")}
+        how = only(given, ("genes_in", "layer", "names", "row_names", "header")) | {
+            "sheet": given.get("worksheet")
+        }
         study = cls(files.read_matrix(expression, samples=sheet, **how), sheet)
         for condition in given.get("subset", ()):
             study._keep(condition)
@@ -41,7 +52,7 @@ class Study:
     def loaded(self, given: Arguments) -> Arguments:
         """The options, with the names of columns and files replaced by what they hold."""
         loaders: dict[str, Callable[[Any], Any]] = dict.fromkeys(BY_SAMPLE, self.take)
-        loaders |= dict.fromkeys(("regulators", "targets"), files.read_genes)
+        loaders |= dict.fromkeys(EDGE_FILES, lambda path: read_edges(path, given))
         loaders |= {"knockouts": self._knockouts, "prior_weights": _gene_weights}
         loaders["factors"] = lambda text: int(text) if text.isdigit() else text
         return {name: loaders[name](v) if name in loaders else v for name, v in given.items()}
@@ -133,6 +144,11 @@ class Study:
         return table
 
 
+def read_edges(path: Any, given: Arguments) -> Network:
+    columns = {name.removeprefix("edge_"): v for name, v in only(given, EDGE_COLUMNS).items()}
+    return read_network(path, **columns)
+
+
 def _gene_weights(path: Path) -> pd.Series:
     table = files.read_annotation(path).select_dtypes("number")
     if table.shape[1] != 1:
@@ -145,13 +161,22 @@ def symbols(path: Path) -> pd.Series:
     if not annotation.shape[1]:
         raise InputError(f"'{path}' must have a column of genes, then one of symbols.")
     likely = [name for name in annotation.columns if "symbol" in str(name).lower()]
-    return annotation[[*likely, annotation.columns[0]][0]].dropna()
+    known = symbol_column(annotation)
+    return (annotation[[*likely, annotation.columns[0]][0]] if known is None else known).dropna()
 
 
 def check_paths(given: Arguments, outputs: list[str], more: Sequence[Path] = ()) -> None:
     """Before the work: each output can be written, and would replace nothing that is needed."""
     others = (v for name, v in given.items() if name not in outputs and isinstance(v, str | Path))
-    taken = [Path(value).resolve() for value in others if os.path.isfile(value)]
+    inputs = [Path(value).expanduser() for value in others if os.path.exists(value)]
+    folders = {p if p.is_dir() else p.parent for p in inputs if p.is_dir() or ".mtx" in p.name}
+    taken = [
+        path.resolve()
+        for path in (
+            *inputs,
+            *(p for f in folders for p in f.iterdir() if IN_FOLDER.search(p.name)),
+        )
+    ]
     for path in (*more, *only(given, outputs).values()):
         if writable(path) in taken:
             raise InputError(f"'{path}' is already an input or output here. Choose another name.")
@@ -172,7 +197,9 @@ def write_table(table: pd.DataFrame, path: Path | None) -> None:
         if path.suffix.lower() == ".xlsx":
             write_workbook({"gnet": table}, temporary)
         else:
-            write_delimited(table, temporary, "," if ".csv" in path.suffixes[-2:] else "\t")
+            write_delimited(
+                table, temporary, "," if ".csv" in map(str.lower, path.suffixes[-2:]) else "\t"
+            )
 
 
 @contextmanager

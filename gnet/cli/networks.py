@@ -14,6 +14,7 @@ from gnet.declaration.methods import parameters
 from gnet.errors import InputError, fraction, whole
 from gnet.exports.writing import format_for
 from gnet.inputs.joining import join
+from gnet.readers.text import Source
 
 OUTPUT = {
     "out": Option(
@@ -60,6 +61,7 @@ def network() -> o.Command:
     taken = {*OUTPUT, *o.INPUT, *search, *o.EXECUTION, "on"}
     groups = {
         "Input": o.INPUT,
+        "Edge tables": o.EDGE_COLUMNS,
         "Output": OUTPUT,
         "Method": choice | methods.own_options("network", DESCRIBED, taken),
         "Search, for the dependency network": search,
@@ -72,6 +74,7 @@ def _check_options(method: Callable[..., Any], given: Arguments) -> None:
     """An option that would change nothing is refused, not ignored."""
     before, main, after = methods.steps_of(method)
     used = FOR_ANY_METHOD.union(*(step.arguments for step in (before, main, after) if step))
+    used |= o.EDGE_COLUMNS.keys() if given.keys() & o.EDGE_FILES else set()
     if "bootstrap" in given:
         used = (used | RESUMABLE) - {"draws"}
     elif "draws" in given and "draws" in used:
@@ -95,7 +98,14 @@ def _run(given: Arguments) -> None:
     out_format = format_for(given["out"], None if ranking else format)
     if ranking is not None:
         format_for(ranking, format) if format else loading.table_path(ranking)
-    loading.check_paths(given, ["out", "ranking", "save", "report", "checkpoint"])
+    resumed = Path(f"{given['checkpoint']}.ranking") if "checkpoint" in given else None
+    loading.check_paths(
+        given,
+        ["out", "ranking", "save", "report", "checkpoint"],
+        [resumed] if ranking and resumed else [],
+    )
+    for role in given.keys() & {"regulators", "targets"}:
+        Source.at(given[role])
     if "report" in given:
         from gnet.plot.report import network_report
     study = loading.Study.read(given)
@@ -111,7 +121,6 @@ def _run(given: Arguments) -> None:
         if "save" in given:
             result.save(given["save"])
         if ranking is not None:
-            resumed = f"{given['checkpoint']}.ranking" if "checkpoint" in given else None
             ranked = result.ranking(top, client=client, checkpoint=resumed)
             if format is None:
                 loading.write_table(ranked, ranking)

@@ -62,10 +62,14 @@ class Command(click.Command):
 
 READING = {
     "genes_in": Option("Where the matrix has its genes. Never guessed.", "rows|columns"),
-    "samples": Option("The sample sheet. GEO and .h5ad files bring their own.", "SHEET", Path),
+    "samples": Option(
+        "The sample sheet. GEO, GCT, loom and .h5ad files bring their own.", "SHEET", Path
+    ),
     "subset": Option("Keep the samples with these values. Repeatable.", "COLUMN=A,B", list),
-    "layer": Option("A layer of an .h5ad file.", "NAME"),
+    "layer": Option("A layer of a loom or .h5ad file, raw, or a 10x feature type.", "NAME"),
     "worksheet": Option("A sheet of the matrix, if it is a workbook with several.", "NAME"),
+    "names": Option("The column of the matrix that names its rows.", "COLUMN"),
+    "header": Option("Whether a first row of whole numbers names the columns.", kind=bool),
     "row_names": Option("Whether a first column of whole numbers names the rows.", kind=bool),
 }
 INPUT = READING | {
@@ -97,5 +101,10 @@ EXECUTION = {
     "memory": Option("A budget such as 4GB.", "SIZE"),
     "checkpoint": Option("Keep finished work here; run again to resume.", "FILE", Path),
     "scheduler": Option("Run on this Dask scheduler, or scheduler file.", "ADDRESS"),
+}
+EDGE_FILES = ("prior_edges", "forbidden", "required")
+EDGE_COLUMNS = {
+    f"edge_{role}": Option(f"The column of an edge table that holds the {role}.", "COLUMN")
+    for role in ("source", "target", "weight", "sign")
 }
 REPORT = Option("Write a one-page HTML report.", "FILE.html", Path)

@@ -73,9 +73,14 @@ def _sample(given: Arguments) -> None:
 def evaluate() -> o.Command:
     flags = ("--directed/--undirected",)
     directed = Option("By default, if all edges are directed.", None, bool, flags)
-    return o.Command(_evaluate, "edges truth", {"Options": {"directed": directed}})
+    return o.Command(
+        _evaluate,
+        "edges truth",
+        {"Options": {"directed": directed}, "Columns of EDGES": o.EDGE_COLUMNS},
+    )
 
 
 def _evaluate(given: Arguments) -> None:
-    for name, value in gnet.evaluate(given["edges"], given["truth"], given.get("directed")).items():
+    edges = loading.read_edges(given["edges"], given)
+    for name, value in gnet.evaluate(edges, given["truth"], given.get("directed")).items():
         print(f"{name}\t{value:{'.0f' if name in ('TP', 'FP', 'TN', 'FN') else '.6g'}}")

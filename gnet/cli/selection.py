@@ -13,12 +13,13 @@ from gnet.notes import Note, announce
 from gnet.selection.folds import given_folds
 from gnet.storage.atomic import replacing
 
-TABLES = ("inclusion", "models", "credible_sets", "coefficients", "restarts", "trace")
+TABLES = ["inclusion", "models", "credible_sets", "coefficients", "restarts", "trace"]
+CV_TABLES = ["cv_metrics", "cv_predictions", "cv_selection_frequency"]
 RESPONSE = {
     "response": Option("The column to predict; for survival, the time.", "COLUMN", required=True),
-    "event": Option("For survival: 1 if the event was seen, else 0.", "COLUMN"),
+    "event": Option("For survival: 1 or Dead if the event was seen, else 0 or Alive.", "COLUMN"),
     "strata": Option("Compare samples only within these pairs, sets or centres.", "COLUMN"),
-    "positive": Option("The class to predict.", "CLASS"),
+    "positive": Option("The class to predict; for survival, the value that is the event.", "CLASS"),
     "family": Option("linear, logistic, multinomial or cox.", "NAME"),
 }
 VALIDATION = {
@@ -50,22 +51,24 @@ def _run(given: Arguments) -> None:
         methods.refuse(given.keys() & {"checkpoint", "scheduler", *splitting}, "without --folds")
     if "report" in given:
         from gnet.plot.report import selection_report
+    names = TABLES + CV_TABLES * ("folds" in given) + ["max_size"] * ("choose_max_size" in given)
+    files = [*(f"{name}.tsv" for name in names), "fit.gnet", "summary.txt"]
+    if out := given.get("out"):
+        out.mkdir(parents=True, exist_ok=True)
+    inputs = {name: value for name, value in given.items() if name != "out"}
+    loading.check_paths(inputs, ["report", "checkpoint"], [out / f for f in files] if out else [])
     study = loading.Study.read(given)
     y = study.take([given[role] for role in ("response", "event") if role in given])
     options = study.loaded(given) | {"y": y}
     if "folds" in given:
         options["folds"] = _folds(given["folds"], study)
     labels = loading.symbols(given["annotation"]) if "annotation" in given else None
-    if out := given.get("out"):
-        out.mkdir(parents=True, exist_ok=True)
-    written = [out / f"{name}.tsv" for name in TABLES] if out else []
-    loading.check_paths(given, ["report", "checkpoint"], written)
-
     fit = search(study.X, options)
     text, tables, validation, sizes = fit.summary(labels), fit.tables(), None, None
     print(text)
     if labels is not None:
-        tables["inclusion"].insert(1, "label", tables["inclusion"]["gene"].map(labels))
+        genes = tables["inclusion"] = tables["inclusion"].drop(columns="label", errors="ignore")
+        genes.insert(1, "label", genes["gene"].map(labels))
     if "folds" in given:
         with loading.cluster(given.get("scheduler")) as client:
             validation = Step.of(gnet.cross_validate)(study.X, options | {"scheduler": client})

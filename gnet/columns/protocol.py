@@ -53,8 +53,8 @@ class Columns(ABC):
         """Gives the products of some of the others' variables with all these columns."""
 
     @abstractmethod
-    def working_bytes(self) -> float:
-        """The memory that regressions on these columns cannot do without."""
+    def working_bytes(self, responses: int = 0) -> float:
+        """The memory that these columns take, and that so many regressions on them need."""
 
     @abstractmethod
     def fingerprint(self) -> Any:
@@ -156,7 +156,7 @@ class DenseColumns(Columns):
     def crosses(self, others: Columns, execution: Execution) -> Callable[[Array], Array]:
         return lambda variables: others.rows(variables) @ self.matrix.T
 
-    def working_bytes(self) -> float:
+    def working_bytes(self, responses: int = 0) -> float:
         return float(DENSE_BYTES * self.count * self.samples)
 
     def fingerprint(self) -> Any:

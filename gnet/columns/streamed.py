@@ -62,8 +62,8 @@ class _Derived(StreamedColumns):
     def by_sample(self) -> Self:
         return replace(self, inner=self.inner.by_sample())
 
-    def working_bytes(self) -> float:
-        return self.inner.working_bytes()
+    def working_bytes(self, responses: int = 0) -> float:
+        return self.inner.working_bytes(responses)
 
     def fingerprint(self) -> Any:
         return self.inner.fingerprint(), np.rint(self.block(slice(0, 8)) * 1e4).astype("i4")

@@ -47,7 +47,11 @@ def samples_by_gene(knockouts: Any, design: Design) -> tuple[dict[int, Array], N
             f"No sample of knockouts ({listing(samples, 3)}) is in the data "
             f"({listing(design.samples, 3)}). It maps each sample's name to its gene."
         )
-    notes = match_genes(genes, design.all_names, design.samples, "knocked-out genes")[1]
+    notes = match_genes(
+        genes, design.all_names, design.samples, "knocked-out genes", design.naming
+    )[1]
+    named = design.naming.genes_for(genes.unique(), design.all_names)
+    genes = pd.Index(named[~named.index.duplicated()][genes])
     if (rows < 0).any():
         text = f"Samples of knockouts that are not in the data: {listing(samples[rows < 0])}."
         notes += (Note(text, LeftOutWarning),)

@@ -18,7 +18,7 @@ from gnet.dependency.priors import learned_prior
 from gnet.dependency.regressions import Regressions, summarise
 from gnet.dependency.result import DependencyNetwork
 from gnet.dependency.roles import Roles
-from gnet.errors import InputError, LimitWarning, counted
+from gnet.errors import InputError, InterpretationWarning, LimitWarning, counted
 from gnet.inputs.covariates import covariate_table
 from gnet.inputs.design import Design
 from gnet.inputs.joining import join
@@ -26,7 +26,8 @@ from gnet.inputs.names import checked_weights, match_genes
 from gnet.inputs.prepare import Preparation, prepare, working_bytes
 from gnet.network.reading import as_network
 from gnet.notes import Note, Notes, announce
-from gnet.readers.files import read_genes
+from gnet.readers.edges import is_weighted, unused_numbers
+from gnet.readers.gene_lists import read_genes
 from gnet.regression.engine import SMALLER, regress
 from gnet.regression.settings import SearchSettings
 from gnet.running.batches import Execution
@@ -73,8 +74,8 @@ def dependency_network(
             and give direction and strength to its edges.
         factors: How many hidden factors compete with the regulators. By default those that the
             data show, and 0 for none.
-        prior_edges: A table or file of source, target and relative prior odds, from motifs or
-            ChIP. Other pairs have 1, and 0 forbids an edge. Without odds, listed edges have 10.
+        prior_edges: A table or file of source, target and, as `weight`, relative prior odds.
+            Other pairs have 1, and 0 forbids an edge. Without odds, listed edges have 10.
         candidates: More variables, such as an outcome. They are never transformed.
         memory: A budget such as "4GB". A job that cannot fit is refused before it starts.
         client: A `distributed.Client` to run on, in place of threads.
@@ -99,8 +100,8 @@ def dependency_network(
                 and names not in table.names
                 and os.path.isfile(names)
             ):
-                names = read_genes(names)
-            lists[role], notes = match_genes(names, table.names, table.samples, role)
+                names = read_genes(names, among=[*table.names, *table.naming.symbols.values()])
+            lists[role], notes = match_genes(names, table.names, table.samples, role, table.naming)
             table = table.noting(*notes)
     how = Preparation(
         transform, top_variable, seed, [name for found in lists.values() for name in found]
@@ -166,7 +167,7 @@ def _variables(design: Design, names: pd.Index | None, role: str) -> Array:
 def _prior_weights(weights: Any, design: Design, regulators: Array) -> Array | None:
     if weights is None:
         return None
-    series = checked_weights(weights, design.all_names, design.samples)[0]
+    series = checked_weights(weights, design.all_names, design.samples, design.naming)[0]
     return np.asarray(series.reindex(design.names[regulators], fill_value=1.0), float)
 
 
@@ -175,15 +176,25 @@ def _prior_edges(
 ) -> tuple[dict[int, tuple[Array, Array]], Notes]:
     if given is None:
         return {}, ()
-    network = as_network(given)
-    edges = network.edges
-    if not edges["weight"].between(0, 1e9).all():
-        raise InputError("The weights of prior_edges are prior odds: numbers from 0 to 1e9.")
-    if (edges["weight"] == 1).all():
+    network = as_network(given)._in_names_of(design)
+    edges, notes = network.edges, Notes()
+    signed = (edges["weight"] < 0).any()  # as in CollecTRI: these weights are modes of regulation
+    if signed or not is_weighted(edges):
         edges = edges.assign(weight=LISTED_EDGE_WEIGHT)
-    notes = match_genes(
-        network.nodes.index, design.all_names, design.samples, "genes of prior_edges"
-    )[1]
+        if signed or len(unused_numbers(edges)):
+            why = "has signed weights" if signed else "has no column named as the weight"
+            text = (
+                f"prior_edges {why}, so each edge has the odds {LISTED_EDGE_WEIGHT:g}. To choose "
+                "a column, use read_network(path, weight=...) or --edge-weight."
+            )
+            notes = (Note(text, InterpretationWarning),)
+    elif not edges["weight"].between(0, 1e9).all():
+        raise InputError("The weights of prior_edges are prior odds: numbers from 0 to 1e9.")
+    elif (edges["weight"] == 1).all():
+        text = "Every weight of prior_edges is 1, as for any other pair. To favour them, drop it."
+        notes = (Note(text, InterpretationWarning),)
+    known = design.all_names, design.samples, "genes of prior_edges", design.naming
+    notes += match_genes(network.nodes.index, *known)[1]
     back = edges[~edges["directed"]].rename(columns={"source": "target", "target": "source"})
     arcs = pd.concat([edges, back])
     arcs = arcs.assign(

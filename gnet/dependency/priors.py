@@ -61,7 +61,9 @@ def learned_prior(job: Job, factors: int, automatic: bool, execution: Execution)
     alike = (crosses / (job.predictors.effective_samples - 1)) ** 2 > ALIKE
     chosen = np.bincount(arcs["source"], arcs["chance"], genes + factors)
     hidden = (alike * chosen[:genes]).max(axis=1) < chosen[genes:] / 4
-    return replace(prior, factor_odds=prior.factor_odds * (hidden & (prior.factor_odds > LEAST_ODDS)))
+    return replace(
+        prior, factor_odds=prior.factor_odds * (hidden & (prior.factor_odds > LEAST_ODDS))
+    )
 
 
 def _updated(prior: Prior, arcs: dict[str, Array], targets: Array) -> Prior:

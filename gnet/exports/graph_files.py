@@ -69,9 +69,9 @@ def write_sif(network: Graph, file: IO[str]) -> None:
         text = f"Cytoscape Web splits SIF names at spaces ({listing(spaced, 3)}); use .cx2 there."
         announce(Note(text, OutputWarning))
     source, target = network.ends()
-    kinds = np.array(["negative", "positive", "represses", "activates"], object)
+    kinds = np.array([["negative", "linked", "positive"], ["represses", "regulates", "activates"]])
     kind = kinds[
-        (network.edges["sign"] > 0).to_numpy() + 2 * network.edges["directed"].to_numpy(int)
+        network.edges["directed"].to_numpy(int), np.sign(network.edges["sign"].to_numpy(int)) + 1
     ]
     file.writelines(
         f"{a}\t{k}\t{b}\n" for a, k, b in zip(names[source], kind, names[target], strict=True)

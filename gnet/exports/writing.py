@@ -21,7 +21,7 @@ from gnet.storage.atomic import replacing, writable
 Writer = Callable[[Graph, IO[str]], None]
 
 
-def _ranked_arcs(header: list[str] | None) -> Writer:
+def _ranked_arcs(header: list[str] | None, separator: str = "\t") -> Writer:
     """Other tools' tables know only arcs, so an undirected edge is written both ways."""
 
     def write_arcs(network: Graph, file: IO[str]) -> None:
@@ -32,7 +32,6 @@ def _ranked_arcs(header: list[str] | None) -> Writer:
         )
         both = pd.concat([arcs, back]).sort_index(kind="stable")
         both = both.sort_values("weight", ascending=False, kind="stable")
-        separator = "," if header == PYSCENIC and ".csv" in str(getattr(file, "name", "")) else "\t"
         write_delimited(
             both.set_axis(header or both.columns, axis=1), file, separator, bool(header)
         )
@@ -56,11 +55,15 @@ WRITERS: dict[str, Writer] = {
 EXTENSIONS = ("cx2", "graphml", "sif", "cyjs", "html", "tsv", "csv", "xlsx")
 
 
+def _extension(path: FilePath) -> str:
+    return Path(str(path).lower().removesuffix(".gz")).suffix.lstrip(".")
+
+
 def format_for(path: FilePath, format: str | None) -> str:
     """Also checks that the file can be written, so call it before long work."""
     writable(path)
     if format is None:
-        format = Path(str(path).lower().removesuffix(".gz")).suffix.lstrip(".")
+        format = _extension(path)
         if format not in EXTENSIONS:
             raise InputError(
                 f"Cannot tell the format from the extension of '{path}'. End it in one of "
@@ -84,4 +87,5 @@ def write(network: Graph, path: FilePath, format: str | None) -> None:
         else:
             opener = gzip.open if str(path).lower().endswith(".gz") else open
             with opener(temporary, "wt", encoding="utf-8", newline="") as file:
-                WRITERS[format](network, file)
+                commas = format == "pyscenic" and _extension(path) == "csv"
+                (_ranked_arcs(PYSCENIC, ",") if commas else WRITERS[format])(network, file)

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from gnet._types import Array
 from gnet.errors import InputError, listing
-from gnet.inputs.names import tidy_names
+from gnet.inputs.names import Naming, symbol_column, tidy_names
 from gnet.inputs.table import Table, check_size
 from gnet.notes import as_notes
 
@@ -17,6 +18,11 @@ MAX_LEVELS = 50
 
 def is_anndata(data: Any) -> bool:
     return hasattr(data, "obs_names") and hasattr(data, "var_names")
+
+
+def sheet_of(data: Any) -> pd.DataFrame:
+    """An AnnData's `obs`. Its `raw`, and anything else, has none."""
+    return getattr(data, "obs", pd.DataFrame()) if is_anndata(data) else pd.DataFrame()
 
 
 def as_table(
@@ -31,8 +37,11 @@ def as_table(
     if isinstance(data, str | os.PathLike):
         raise InputError(f"{role} is a file name. Read it first, with gnet.read_matrix.")
     if is_anndata(data):
-        matrix = (data.to_memory() if data.isbacked else data).X
-        return _checked(_from_matrix(matrix, role), data.var_names, data.obs_names, role)
+        matrix = (
+            data.X if hasattr(data.X, "ndim") and not hasattr(data.X, "to_memory") else data.X[:]
+        )
+        values, symbols = _from_matrix(matrix, role), symbol_column(data.var)
+        return _checked(values, data.var_names, data.obs_names, role, symbols=symbols)
     if isinstance(data, pd.Series | dict):
         data = pd.DataFrame(data)
     if not isinstance(data, pd.DataFrame):
@@ -42,20 +51,19 @@ def as_table(
                 values, pd.RangeIndex(values.shape[0]), pd.RangeIndex(values.shape[1]), role
             )
         data = pd.DataFrame(values.T).infer_objects()
-    check_size(len(data), len(data.columns), data.size, role)
+    check_size(len(data), len(data.columns), 0, role)
+    naming = Naming.of(data)
     if relevant is not None and 0 < (wanted := data.columns.isin(relevant)).sum() < len(wanted):
         data = data.loc[:, wanted]
     values, levels = _from_frame(data, role, max_levels)
     notes = as_notes(data.attrs.get("gnet_notes", ()))
-    return _checked(values, data.columns, data.index, role, levels).noting(*notes)
+    return _checked(values, data.columns, data.index, role, levels, naming).noting(*notes)
 
 
 def _from_matrix(matrix: Any, role: str) -> Any:
     if hasattr(matrix, "tocsr"):
-        from scipy.sparse import csr_array
-
         check_size(matrix.shape[0], matrix.shape[-1], matrix.nnz, role)
-        values = csr_array(matrix.T, copy=matrix.format == "csc")
+        values = scipy.sparse.csr_array(matrix.T, copy=matrix.format == "csc")
         values.sum_duplicates()
         return values if values.dtype.kind == "f" else values.astype(np.float64)
     try:
@@ -78,8 +86,20 @@ def _from_frame(
 ) -> tuple[Any, dict[int, tuple[Any, ...]]]:
     dtypes = frame.dtypes.to_numpy()
     kinds = set(dtypes)
-    if kinds and all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in kinds):
-        return _from_matrix(frame.sparse.to_coo(), role), {}
+    sparse = np.array(
+        [isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in dtypes]
+    )
+    if sparse.size and sparse.mean() > 0.5:  # the others, such as an outcome, are few
+        matrix = _from_matrix(
+            (frame if sparse.all() else frame.loc[:, sparse]).sparse.to_coo(), role
+        )
+        if sparse.all():
+            return matrix, {}
+        rest, coded = _from_frame(frame.loc[:, ~sparse], role, max_levels)
+        matrix = scipy.sparse.csr_array(scipy.sparse.vstack([matrix, scipy.sparse.csr_array(rest)]))
+        order = np.argsort(np.argsort(~sparse, kind="stable"))
+        return matrix[order], {int(np.flatnonzero(~sparse)[place]): v for place, v in coded.items()}
+    check_size(0, 0, frame.size, role)
     if all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in kinds):
         return frame.to_numpy(np.float64).T, {}
     numeric = np.array([dtype.kind in "iuf" for dtype in dtypes])
@@ -143,6 +163,8 @@ def _checked(
     samples: pd.Index,
     role: str,
     levels: dict[int, tuple[Any, ...]] | None = None,
+    naming: Naming | None = None,
+    symbols: Any = None,
 ) -> Table:
     dense = isinstance(values, np.ndarray)
     stored = values if dense else values.data
@@ -160,6 +182,8 @@ def _checked(
             f"column '{names[variable]}', row '{samples[sample]}'. If it is the log of zero, take "
             "log(x + 1); otherwise mark it as missing."
         )
-    names, notes = tidy_names(names.to_flat_index(), values.__getitem__)
+    names, naming, notes = tidy_names(
+        names.to_flat_index(), values.__getitem__, naming or Naming(), symbols
+    )
     coded = {names[place]: found for place, found in (levels or {}).items()}
-    return Table(values, names, samples.to_flat_index(), coded, notes=notes)
+    return Table(values, names, samples.to_flat_index(), coded, notes=notes, naming=naming)

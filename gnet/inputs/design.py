@@ -18,7 +18,7 @@ from gnet.errors import (
 from gnet.families.classes import Classes
 from gnet.inputs.covariates import Adjustment
 from gnet.inputs.encoding import Encoding
-from gnet.inputs.names import explain_mismatch
+from gnet.inputs.names import Naming, explain_mismatch
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform
 from gnet.notes import Note, Notes, announce
@@ -47,6 +47,7 @@ class Design:
     constants: dict[Any, Any]  # the one value of each constant column
     notes: Notes
     seed: int
+    naming: Naming
 
     @property
     def names(self) -> pd.Index:
@@ -94,6 +95,7 @@ class Design:
         return replace(self, columns=self.columns.dense())
 
     def locate(self, name: Any, role: str) -> int:
+        name = self.naming.genes_for(pd.Index([name], tupleize_cols=False), self.all_names).iloc[0]
         if name in self.names:
             return int(self.names.get_indexer([name])[0])
         if name in self.all_names:

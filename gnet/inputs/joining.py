@@ -15,7 +15,7 @@ from gnet.errors import (
     listing,
     suggestion,
 )
-from gnet.inputs.containers import as_table, is_anndata
+from gnet.inputs.containers import as_table, sheet_of
 from gnet.inputs.table import Table
 from gnet.notes import Note, left_out
 
@@ -33,7 +33,7 @@ def _is_unnamed(index: pd.Index) -> bool:
 
 
 def _named_columns(names: list[Any], data: Any, table: Table, role: str) -> pd.DataFrame:
-    sheet = data.obs if is_anndata(data) else pd.DataFrame()
+    sheet = sheet_of(data)
     for name in names:
         if name not in sheet and name not in table.names:
             known = [*sheet.columns, *table.names]

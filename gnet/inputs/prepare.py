@@ -177,6 +177,7 @@ def prepare(table: Table, covariates: Table | None, how: Preparation) -> Design:
         constants=constants(table, stats),
         notes=(),
         seed=seed,
+        naming=table.naming,
     )
     discrete = {v: replace(found, strata=design.strata) for v, found in design.discrete.items()}
     design = replace(

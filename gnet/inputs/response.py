@@ -1,19 +1,23 @@
 """Reads the response, and chooses its family. Nothing else looks at a family's name."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.errors import InputError, listing, one_of
+from gnet.errors import InputError, InterpretationWarning, listing, one_of
 from gnet.families.classes import Classes, Logistic, Multinomial
 from gnet.families.linear import Linear
 from gnet.families.outcome import Outcome
 from gnet.families.survival import Cox
 from gnet.inputs.containers import MAX_LEVELS, code_column
+from gnet.notes import Note, Notes
 
 FAMILIES = ("linear", "logistic", "multinomial", "cox")
+EVENT = {"1", "true", "yes", "event", "dead", "deceased", "died", "death"}
+CENSORED = {"0", "false", "no", "censored", "alive", "living"}
 _ALIASES = {"gaussian": "linear", "binomial": "logistic"}
 
 
@@ -21,19 +25,48 @@ def as_classes(name: Any, codes: Array, levels: tuple[Any, ...]) -> Classes:
     return (Logistic if len(levels) == 2 else Multinomial)(name, codes, levels)
 
 
-def as_outcome(frame: pd.DataFrame, family: str | None, positive: Any) -> Outcome:
+def as_outcome(frame: pd.DataFrame, family: str | None, positive: Any) -> tuple[Outcome, Notes]:
     if family is not None:
         family = one_of("family", _ALIASES.get(family, family), FAMILIES)
     if frame.shape[1] == 2 and family in (None, "cox"):
-        outcome = _survival(frame)
-    elif frame.shape[1] == 1 and family != "cox":
+        return _survival(frame, positive), ()
+    if frame.shape[1] == 1 and family != "cox":
         outcome = _single(frame.iloc[:, 0], family)
     else:
         raise InputError(
             f"The response has {frame.shape[1]} column(s). Give one, or for survival "
             "(family='cox') two: the time, and whether the event was seen."
         )
-    return outcome if positive is None else _predicting(outcome, positive)
+    if positive is not None:
+        return _predicting(outcome, positive), ()
+    return outcome, () if family is not None else _doubts(outcome)
+
+
+def _doubts(outcome: Outcome) -> Notes:
+    """About a family that was chosen for the user."""
+    distinct, sizes = np.unique(outcome.values, return_counts=True)
+    if len(outcome.levels) > 2 and (sizes == 1).any():
+        lone = listing(outcome.levels[code] for code in distinct[sizes == 1])
+        text = (
+            f"Only one sample of '{outcome.name}' is {lone}. If that is a slip, correct it: it "
+            f"makes {len(distinct)} classes."
+        )
+    elif (
+        not outcome.levels
+        and len(distinct) <= min(10, sizes.sum() / 3)
+        and not (distinct % 1).any()
+    ):
+        text = (
+            f"'{outcome.name}' holds {len(distinct)} whole numbers, and is fitted as a quantity. "
+            "If they are class codes, give family='multinomial'."
+        )
+    else:
+        return ()
+    return (Note(text, InterpretationWarning),)
+
+
+def _spelling(label: Any) -> str:
+    return unicodedata.normalize("NFKC", str(label)).casefold().strip(" .,;'\"\t\u200b")
 
 
 def _single(column: pd.Series, family: str | None) -> Outcome:
@@ -48,10 +81,15 @@ def _single(column: pd.Series, family: str | None) -> Outcome:
             f"The response '{name}' is constant: it has only one class or value, "
             f"'{column.iloc[0]}'. Include samples that differ in it."
         )
-    if column.dtype != "category" and len({str(v).lower().strip() for v in levels}) < len(levels):
+    spellings = pd.Series(np.bincount(codes), levels).sort_values() if levels else pd.Series()
+    if (
+        column.dtype != "category"
+        and (alike := spellings.index.map(_spelling).duplicated("last")).any()
+    ):
         raise InputError(
-            f"Classes of '{name}' differ only in letter case or spaces: {listing(levels, 12)}. "
-            "Spell each one way, or make the column categorical if they do differ."
+            f"The label {spellings.index[alike][0]!a} of '{name}' differs from another only "
+            f"in letter case, spaces, a dot or its Unicode form: {listing(levels, 12)}. Spell each "
+            "class one way, or make the column categorical if they do differ."
         )
     if family is None:
         family = "logistic" if len(distinct) == 2 else "multinomial" if levels else "linear"
@@ -88,21 +126,37 @@ def _predicting(outcome: Outcome, positive: Any) -> Outcome:
     return Logistic(outcome.name, values, (other, chosen))
 
 
-def _survival(frame: pd.DataFrame) -> Outcome:
-    (time, time_levels), (event, event_levels) = (code_column(c) for _, c in frame.items())
+def _is_event(label: Any) -> bool | None:
+    """cBioPortal writes 1:DECEASED."""
+    word = _spelling(label).partition(":")[0].removesuffix(".0")
+    return True if word in EVENT else False if word in CENSORED else None
+
+
+def _survival(frame: pd.DataFrame, positive: Any) -> Outcome:
+    """`positive` is the value of the second column that means the event."""
     names = list(frame.columns)
-    if np.isin(time, (0, 1)).all() and not np.isin(event, (0, 1)).all():
-        time, time_levels, event, event_levels = event, event_levels, time, time_levels
-        names.reverse()
+    coded = [code_column(column) for _, column in frame.items()]
+    if (coded[0][1] or np.isin(coded[0][0], (0, 1)).all()) and not (
+        coded[1][1] or np.isin(coded[1][0], (0, 1)).all()
+    ):
+        names, coded = names[::-1], coded[::-1]
+    (time, time_levels), (event, levels) = coded
     if time_levels or not (np.isfinite(time) & (time >= 0)).all():
         raise InputError(f"The survival time '{names[0]}' must be a number of at least 0.")
-    if event_levels and set(event_levels) <= {False, True}:
-        event = np.array(event_levels, float)[event.astype(int)]
-    elif event_levels or not np.isin(event, (0, 1)).all():
+    distinct, codes = np.unique(event, return_inverse=True)
+    labels = levels or tuple(distinct.tolist())
+    seen = [_is_event(label) for label in labels]
+    if positive is not None:
+        seen = [
+            label == positive or _spelling(label).removesuffix(".0") == _spelling(positive)
+            for label in labels
+        ]
+    if None in seen or (positive is not None and not any(seen)):
         raise InputError(
-            f"A response of two columns is a survival time and an event. '{names[1]}' must be 1 "
-            "or True where the event was seen, and 0 or False where the time is censored."
+            f"A response of two columns is a survival time and an event, and '{names[1]}' holds "
+            f"{listing(labels)}. Name the value that means the event with positive= (--positive), "
+            "or code it 1, and a censored time 0."
         )
-    if not event.any():
+    if not any(seen):
         raise InputError(f"Every time is censored: '{names[1]}' is never 1. There is no outcome.")
-    return Cox(names[0], time, event=event)
+    return Cox(names[0], time, event=np.array(seen, float)[codes])

@@ -43,8 +43,10 @@ class SparseColumns(StreamedColumns):
     def by_sample(self) -> Self:
         return replace(self, source=replace(self.source, values=self.source.values.tocsc()))
 
-    def working_bytes(self) -> float:
-        return streamed_bytes(self.source) + 2 * 8 * self.count**2
+    def working_bytes(self, responses: int = 0) -> float:
+        return streamed_bytes(self.source) + 8 * self.count * (self.count + responses) * bool(
+            responses
+        )
 
     def fingerprint(self) -> Any:
         return self.source, self.transform.kind, np.rint(self.basis * 1e4).astype("i4")

@@ -10,6 +10,7 @@ import pandas as pd
 from gnet._types import Array
 from gnet.columns.layout import BLOCK_VALUES
 from gnet.errors import InputError, listing, suggestion
+from gnet.inputs.names import Naming
 from gnet.notes import Note, Notes
 from gnet.storage.schema import stored
 
@@ -45,6 +46,7 @@ class Table:
     levels: dict[Any, tuple[Any, ...]] = field(default_factory=dict)  # values index these
     clinical: tuple[Any, ...] = ()  # numeric variables that are not expression
     notes: Notes = ()
+    naming: Naming = field(default_factory=Naming)
 
     @property
     def is_sparse(self) -> bool:
@@ -123,9 +125,13 @@ class Table:
         """
         values = self.dense().copy()
         for name in self.names.intersection(pd.Index([*levels, *self.levels], dtype=object)):
-            if name not in levels:
-                raise InputError(f"'{name}' was numeric in the fitted data. Give numbers here too.")
             column = self.column(name).astype(object)
+            if name not in levels:  # a few numbers written as text can pass for labels
+                numbers = pd.to_numeric(column, errors="coerce")
+                if numbers.count() < column.count():
+                    raise InputError(f"'{name}' was numeric in the fit. Give numbers here too.")
+                values[self.position(name, "variable")] = numbers.to_numpy(float)
+                continue
             # A few samples' labels, such as '01', can pass for numbers.
             numbers = pd.to_numeric(pd.Series(levels[name], dtype=object), errors="coerce").dropna()
             known = {number: code for code, number in numbers.items()}

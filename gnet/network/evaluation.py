@@ -1,5 +1,6 @@
 """Scores a network or a ranking against a known truth."""
 
+from dataclasses import replace
 from math import exp, lgamma
 from typing import Any
 
@@ -8,10 +9,12 @@ import pandas as pd
 
 from gnet._types import Array
 from gnet.declaration.methods import public
-from gnet.errors import InputError
+from gnet.errors import InputError, InterpretationWarning, listing
 from gnet.inputs.names import explain_mismatch
 from gnet.network.network import Network
 from gnet.network.reading import as_network
+from gnet.notes import Note, announce
+from gnet.readers.edges import is_weighted, possible_weights
 
 
 def _pairs(network: Network, genes: pd.Index, directed: bool) -> tuple[Array, Array]:
@@ -33,9 +36,36 @@ def _pairs(network: Network, genes: pd.Index, directed: bool) -> tuple[Array, Ar
     return pairs, weight[order[first]]
 
 
+def _ordered(network: Network) -> Network:
+    """A ranking whose one column of numbers has another name than score is ordered by it."""
+    numbers = possible_weights(network.edges)
+    if is_weighted(network.edges) or not numbers.shape[1]:
+        return network
+    if numbers.shape[1] > 1:
+        raise InputError(
+            f"Any of {listing(numbers.columns)} could order the edges. Call one 'score', or choose "
+            "it with read_network(path, weight=...) or --edge-weight."
+        )
+    announce(Note(f"The edges are ordered by '{numbers.columns[0]}'.", InterpretationWarning))
+    return replace(network, edges=network.edges.assign(weight=numbers.iloc[:, 0]))
+
+
+def labelled(truth: Network) -> Network:
+    """A truth's column of 1 and 0 says which edges hold, whatever it is called."""
+    numbers = possible_weights(truth.edges)
+    labels = [
+        name
+        for name, column in numbers.items()
+        if column.isin([0, 1]).all() and not str(name).startswith(("is_", "consensus_"))
+    ]
+    if is_weighted(truth.edges) or not labels:
+        return truth
+    return replace(truth, edges=truth.edges.assign(weight=numbers[labels[0]]))
+
+
 def judge(network: Any, truth: Any, directed: bool | None) -> tuple[Array, Array, int, int]:
     """The judged edges' weights and whether each is true; the numbers of true and of all pairs."""
-    found, known = as_network(network), as_network(truth)
+    found, known = _ordered(as_network(network)), labelled(as_network(truth))
     ours, theirs = found.nodes.index.astype(str), known.nodes.index.astype(str)
     if len(ours) and len(theirs) and not ours.isin(theirs).any():
         why = explain_mismatch(theirs, ours, ours[:0])

@@ -23,6 +23,7 @@ from gnet.inputs.names import as_names, explain_mismatch
 from gnet.notes import Note, Notes
 from gnet.output.result import Result
 from gnet.output.summary import Summary
+from gnet.readers.edges import EdgeColumns, with_roles
 from gnet.storage.schema import stored
 
 CORE_COLUMNS = ["source", "target", "weight", "sign", "directed"]
@@ -34,7 +35,8 @@ class Network(Graph, Result):
     """A gene network.
 
     Attributes:
-        edges: Strongest first: source, target, weight, sign (+1 or -1), directed, and the
+        edges: Strongest first: source, target, weight, sign (+1 or -1; 0 where a database
+            says that it is unknown), directed, and the
             method's own columns.
         nodes: Indexed by gene, with its degree. Columns that you add are written too.
         method: The name of the function that made it.
@@ -78,6 +80,8 @@ class Network(Graph, Result):
         nodes = pd.DataFrame({"degree": degree}, design.all_names.rename("name"))
         if len(design.names) < len(nodes):  # not those that top_variable left out
             nodes = nodes[nodes.index.isin([*design.names, *design.constants])]
+        if symbols := design.naming.symbols:
+            nodes["symbol"] = [symbols.get(name, str(name)) for name in nodes.index]
         parameters = parameters | {"transform": design.transform.kind, "seed": design.seed}
         if design.adjustment is not None:
             parameters["covariates"] = ", ".join(map(str, design.adjustment.names))
@@ -85,10 +89,11 @@ class Network(Graph, Result):
 
     @classmethod
     def from_edges(cls, edges: pd.DataFrame, nodes: pd.DataFrame | None = None) -> "Network":
-        """From a table with source and target, such as a ranking or a truth."""
-        if not {"source", "target"} <= set(edges.columns):
-            raise InputError("An edge table needs the columns 'source' and 'target'.")
-        edges = _with_weight(edges)
+        """From a table with source and target, such as a ranking or a truth.
+
+        Columns are known by their headers, as in `read_network`.
+        """
+        edges, notes = with_roles(edges, EdgeColumns())
         if edges[["source", "target"]].isna().any(axis=None):
             raise InputError("An edge has no source or no target. Fill it in, or drop the row.")
         if "directed" in edges and not edges["directed"].isin([True, False]).all():
@@ -100,7 +105,19 @@ class Network(Graph, Result):
         names = pd.Index(pd.concat([edges["source"], edges["target"]]).unique())
         nodes = pd.DataFrame(index=names[:0]) if nodes is None else nodes
         nodes = nodes.reindex(nodes.index.append(names.difference(nodes.index, sort=False)))
-        return cls(edges, nodes.rename_axis("name"))._recounted()
+        return cls(edges, nodes.rename_axis("name"), notes=notes)._recounted()
+
+    def _in_names_of(self, design: Design) -> "Network":
+        """With gene symbols replaced by the data's own names, where the data hold both."""
+        genes = design.naming.genes_for(self.nodes.index, design.all_names)
+        if genes.index.equals(pd.Index(genes)):
+            return self
+        edges = self.edges
+        for end in ("source", "target"):
+            edges = edges.join(genes.rename("_gene"), on=end)
+            edges[end] = edges.pop("_gene")
+        edges.attrs = self.edges.attrs
+        return Network.from_edges(edges)
 
     def _recounted(self) -> "Network":
         degree = np.bincount(np.concatenate(self.ends()), minlength=len(self.nodes))
@@ -211,18 +228,6 @@ def _stable_order(values: Array) -> Array:
     order = np.argsort(values)
     rank = np.cumsum(np.diff(values[order], prepend=values[order[:1]]) != 0)
     return np.asarray(np.sort(rank << 32 | order) & (2**32 - 1))
-
-
-def _with_weight(edges: pd.DataFrame) -> pd.DataFrame:
-    """The weight is the column of that name, else the score, else the first other of numbers."""
-    others = edges.columns.difference([*CORE_COLUMNS, "p_value", "q_value"], sort=False)
-    for name in [*edges.columns.intersection(["weight"]), *others.intersection(["score"]), *others]:
-        numbers = pd.to_numeric(edges[name], errors="coerce")
-        if numbers.count() == edges[name].count():
-            return edges.drop(columns=name).assign(weight=numbers.astype(float))
-        if name in ("weight", "score"):
-            raise InputError(f"The column '{name}' of the edges must hold numbers.")
-    return edges.assign(weight=1.0)
 
 
 def why_empty(design: Design, needed_correlation: float | None = None, samples: int = 0) -> Note:

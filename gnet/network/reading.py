@@ -10,20 +10,12 @@ import pandas as pd
 
 from gnet._types import FilePath
 from gnet.declaration.methods import public
-from gnet.errors import InputError, optional
+from gnet.errors import GnetWarning, InputError, NamesWarning, listing
 from gnet.network.network import Network
-from gnet.notes import as_notes
-from gnet.output.tables import unguarded
-from gnet.readers.layout import NUMBER
-from gnet.readers.matrices import plain
-from gnet.readers.sheets import read_text_table, typed_table
+from gnet.notes import Note, Notes, announce, as_notes
+from gnet.readers.edges import EdgeColumns, by_position, has_known_ends, read_edges
 from gnet.readers.text import Source
 
-_COLUMNS = {
-    "source": ("source", "tf", "gene1", "regulator", "regulatorygene", "from"),
-    "target": ("target", "gene2", "targetgene", "to"),
-    "weight": ("weight", "importance", "edgeweight", "score", "confidence"),
-}
 _GRAPHML_TYPES: dict[str, Any] = {
     "boolean": lambda text: text.strip().lower() in ("true", "1"),
     "int": int,
@@ -48,12 +40,16 @@ def _network(edges: pd.DataFrame, nodes: pd.DataFrame | None, about: dict[str, A
 
 def _graph(nodes: dict[Any, dict[str, Any]], edges: list[Any], about: dict[str, Any]) -> Network:
     names = {key: values.pop("name", str(key)) for key, values in nodes.items()}
-    if len(set(names.values())) < len(names):
-        raise ValueError("two nodes have the same name")
+    given = pd.Series(names, dtype=object)
+    copy, notes = given.groupby(given).cumcount(), Notes()
+    if copy.any():
+        names |= {key: f"{given[key]}#{number + 1}" for key, number in copy[copy > 0].items()}
+        text = f"Nodes that share a name ({listing(given[copy == 1])}) end in #2, #3 and so on."
+        notes = (Note(text, NamesWarning),)
     rows = [values | {"source": names[s], "target": names[t]} for s, t, values in edges]
-    return _network(
-        pd.DataFrame(rows), pd.DataFrame(list(nodes.values()), list(names.values())), about
-    )
+    table = pd.DataFrame(list(nodes.values()), list(names.values()))
+    network = _network(pd.DataFrame(rows), table, about)
+    return replace(network, notes=network.notes + notes)
 
 
 def _cx2(source: Source) -> Network:
@@ -91,86 +87,67 @@ def _graphml(source: Source) -> Network:
         for key in root.iterfind("{*}key")
     }
 
+    defaults = [
+        (key.get("for", "all"), key.get("id"), default.text or "")
+        for key in root.iterfind("{*}key")
+        for default in key.iterfind("{*}default")
+    ]
+
     def values(element: ElementTree.Element) -> dict[Any, Any]:
-        found = ((*keys[data.get("key")], data.text or "") for data in element.iterfind("{*}data"))
+        kind = element.tag.rpartition("}")[2]
+        texts = {key: text for owner, key, text in defaults if owner in (kind, "all")}
+        texts |= {data.get("key"): data.text or "" for data in element.iterfind("{*}data")}
+        found = ((*keys[key], text) for key, text in texts.items())
         return {name: convert(text) for name, convert, text in found}
 
     graph = root.findall("{*}graph")[0]
-    default = {"directed": graph.get("edgedefault") == "directed"}
+    usual = str(graph.get("edgedefault") == "directed")
     nodes = {node.get("id"): values(node) for node in graph.iterfind("{*}node")}
     edges = [
-        (e.get("source"), e.get("target"), default | values(e)) for e in graph.iterfind("{*}edge")
+        (
+            e.get("source"),
+            e.get("target"),
+            {"directed": _GRAPHML_TYPES["boolean"](e.get("directed", usual))} | values(e),
+        )
+        for e in graph.iterfind("{*}edge")
     ]
     return _graph(nodes, edges, values(graph))
 
 
 def _workbook(source: Source) -> Network | None:
     """One that gnet wrote."""
-    optional("openpyxl", "formats")
+    if not {"edges", "nodes", "network"} <= source.sheets.keys():
+        return None
     text = dict.fromkeys(["source", "target", "name"], str)
     book = pd.read_excel(source.path, None, dtype=text, keep_default_na=False, na_values=[""])
-    if not {"edges", "nodes", "network"} <= book.keys():
-        return None
     about = dict(book["network"].itertuples(index=False))
     return _network(book["edges"].astype({"weight": float}), book["nodes"].set_index("name"), about)
 
 
-def _exact_table(source: Source) -> pd.DataFrame | None:
-    """A table that gnet wrote, in which even the spaces round a name count."""
-    first = source.first_line()
-    if not first.startswith(
-        tuple(s.join(["source", "target", "weight", "sign", "directed"]) for s in "\t,")
-    ):
-        return None
-    with source.opened() as file:
-        return pd.read_csv(
-            file,
-            sep=first[len("source")],
-            dtype={"source": str, "target": str},
-            keep_default_na=False,
-            na_values=[""],
-            float_precision="round_trip",
-        ).dropna(how="all")
-
-
-def _loose_table(source: Source) -> pd.DataFrame:
-    if not source.first_line():  # DREAM's format, without edges
-        return pd.DataFrame()
-    layout = source.layout()
-    words = [plain(name).replace("_", "") for name in layout.header]
-    places = {
-        role: next((words.index(word) for word in known if word in words), None)
-        for role, known in _COLUMNS.items()
-    }
-    header = places["source"] is not None and places["target"] is not None
-    if not header:
-        places = {"source": 0, "target": 1}
-        header = (
-            len(words) > 2
-            and not NUMBER.fullmatch(layout.header[2])
-            and bool(layout.rows and NUMBER.fullmatch(layout.rows[0][2]))
-        )
-    text = read_text_table(source, layout, header)
-    roles = {
-        (layout.header[p] if header else p): role for role, p in places.items() if p is not None
-    }
-    text = text.rename(columns=roles).rename(columns=str)
-    if text.columns.isin(["source", "target"]).sum() != 2:
-        raise InputError(f"{source} is no edge table. It needs one source and one target column.")
-    rest = typed_table(text.drop(columns=["source", "target"]), layout, source)
-    signed = next((c for c in rest if text[c].isin(["+", "-"]).all() and len(text)), None)
-    if signed is not None:  # BEELINE's truth
-        rest = rest.drop(columns=signed).assign(sign=np.where(text[signed] == "-", -1, 1))
-    return pd.concat([text[["source", "target"]], rest], axis=1)
-
-
 @public
-def read_network(path: FilePath) -> Network:
-    """Read CX2, GraphML, or an edge table: gnet's, pySCENIC's, BEELINE's or DREAM's.
+def read_network(
+    path: FilePath,
+    *,
+    source: str | None = None,
+    target: str | None = None,
+    weight: str | None = None,
+    sign: str | None = None,
+) -> Network:
+    """Read CX2, GraphML, GMT or an edge table.
 
-    Edges of a table without a `directed` column are directed.
+    The tables of gnet, pySCENIC, BEELINE, DREAM, ARACNe, DoRothEA, CollecTRI, TRRUST and RegulonDB
+    are read as they are. Edges of a table without a `directed` column are directed.
+
+    Args:
+        source, target, weight, sign: The columns of a table whose headers are not known.
     """
-    source = Source.at(path)
+    chosen = EdgeColumns(source, target, weight, sign)
+    network = _read(Source.at(path), chosen)
+    announce(*(note for note in network.notes if note.category is not GnetWarning))
+    return network
+
+
+def _read(source: Source, chosen: EdgeColumns) -> Network:
     if source.extension in (".cx2", ".graphml"):
         try:
             return (_cx2 if source.extension == ".cx2" else _graphml)(source)
@@ -186,12 +163,9 @@ def read_network(path: FilePath) -> Network:
         raise InputError(f"read_network reads .cx2, .graphml and tables, not {source.extension}.")
     if source.extension == ".xlsx" and (network := _workbook(source)) is not None:
         return network
-    edges = _exact_table(source)
-    edges = _loose_table(source) if edges is None else edges
-    if len(edges) and source.extension == ".csv":
-        edges = edges.assign(source=unguarded(edges["source"]), target=unguarded(edges["target"]))
+    edges, notes = read_edges(source, chosen)
     try:
-        return _network(edges, None, {})
+        return replace(_network(edges, None, {}), notes=notes)
     except InputError as error:
         raise InputError(f"In {source}: {error}") from None
 
@@ -212,6 +186,8 @@ def as_network(given: Any) -> Network:
         table = pd.DataFrame()
     if table.shape[1] < 2:
         raise InputError("Edges need a source and a target column. Give a Network or such a table.")
-    if not {"source", "target"} <= set(table.columns):
+    if isinstance(table.columns, pd.RangeIndex):
+        table = by_position(table)
+    elif not has_known_ends(table):
         table = table.set_axis(["source", "target", *map(str, table.columns[2:])], axis=1)
     return Network.from_edges(table)

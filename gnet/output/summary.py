@@ -9,7 +9,7 @@ import pandas as pd
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return ", ".join(map(str, value)) or "(none)"
     if isinstance(value, float):
         return f"{value:.2f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"

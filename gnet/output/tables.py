@@ -1,5 +1,8 @@
 """Writes tables. TSV is exact; in CSV and xlsx, text can never run as a formula."""
 
+import contextlib
+import csv
+import io
 import re
 from pathlib import Path
 from typing import IO, Any
@@ -47,7 +50,13 @@ def write_delimited(
             if column.dtype.kind == "O" and any(_guarded(v) is not v for v in column.unique()):
                 table[name] = column.astype(object).map(_guarded)
         table = table.rename(columns=_guarded)
-    table.to_csv(file, sep=separator, index=False, header=header, lineterminator="\n")
+    # The csv module leaves a carriage return unquoted, where it would end the line.
+    texts = (v for _, c in table.items() if c.dtype.kind == "O" for v in c.unique())
+    broken = any("\r" in str(text) for text in (*table.columns, *texts))
+    quoting = csv.QUOTE_NONNUMERIC if broken else csv.QUOTE_MINIMAL
+    table.to_csv(
+        file, sep=separator, index=False, header=header, lineterminator="\n", quoting=quoting
+    )
 
 
 def write_workbook(sheets: dict[str, pd.DataFrame], path: Path) -> None:
@@ -69,9 +78,18 @@ def write_workbook(sheets: dict[str, pd.DataFrame], path: Path) -> None:
         text.data_type = "s"
         return text
 
-    for title, table in flat.items():
-        sheet = book.create_sheet(title)
-        sheet.append([cell(sheet, str(name)) for name in table.columns])
-        for row in table.itertuples(index=False):
-            sheet.append([cell(sheet, value) for value in row])
-    book.save(path)
+    try:
+        for title, table in flat.items():
+            sheet = book.create_sheet(title)
+            sheet.append([cell(sheet, str(name)) for name in table.columns])
+            for row in table.itertuples(index=False):
+                sheet.append([cell(sheet, value) for value in row])
+        content = io.BytesIO()
+        book.save(content)
+    except Exception as error:  # OSError, or lxml's own
+        for sheet in book.worksheets:  # or each would complain when it is collected
+            for close in (sheet.close, sheet._writer.close if sheet._writer else int):
+                with contextlib.suppress(Exception):
+                    close()
+        raise OSError(f"Cannot write the workbook ({error}). Free some disk space.") from error
+    path.write_bytes(content.getvalue())

@@ -12,7 +12,7 @@ from gnet.errors import InputError
 from gnet.exports import style
 from gnet.exports.attributes import label_column
 from gnet.exports.layout import positions
-from gnet.network.evaluation import curve, evaluate, judge
+from gnet.network.evaluation import curve, evaluate, judge, labelled
 from gnet.network.network import Network
 from gnet.network.reading import as_network
 from gnet.plot.common import COLOURS, GREY, axes, colour, label_points, named, text
@@ -34,7 +34,7 @@ def _labels(net: Network, labels: Any) -> Any:
 
 def _against(net: Network, truth: Any) -> tuple[Network, Array]:
     """The network with the missed edges added, and the verdict on each edge."""
-    known = as_network(truth).edges
+    known = labelled(as_network(truth)).edges
     known = known[known["weight"] != 0]
 
     def pairs(edges: pd.DataFrame) -> list[frozenset[str]]:

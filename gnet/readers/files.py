@@ -1,115 +1,89 @@
-"""The public readers. Each format's own module does the parsing."""
+"""The public readers, and the table of formats. Each format's own module does the parsing."""
 
-import re
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from gnet._types import FilePath
 from gnet.declaration.methods import public
-from gnet.errors import InputError, listing, one_of, optional
-from gnet.inputs.names import tidy_names
-from gnet.inputs.scaling import STREAMED_ABOVE
+from gnet.errors import InputError, one_of, optional, suggestion
+from gnet.inputs.names import Naming, symbol_column, tidy_names
 from gnet.inputs.table import check_size
 from gnet.notes import announce
-from gnet.readers import geo, matrices, sheets
-from gnet.readers.layout import Layout, split
-from gnet.readers.matrices import Parsed
+from gnet.readers import cells, gct, geo, matrices, sheets
+from gnet.readers.layout import Layout
+from gnet.readers.matrices import Parsed, Roles
 from gnet.readers.text import Source
 
 FEATURECOUNTS = ["geneid", "chr", "start", "end", "strand", "length"]
-LIST_HEADER = re.compile(
-    r"x|names?|symbols?|(genes?|tfs?|regulators?|targets?)(_?(id|name|symbol))?"
-)
 
 
-def _binary(source: Source, read: Any, **options: Any) -> Any:
-    try:
-        return read(source.path, **options)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{source} is not a readable {source.extension} file: {error}") from error
+@dataclass(frozen=True)
+class Format:
+    matrix: Callable[[Source, Roles, str | None], Parsed]  # the last is `genes_in`
+    samples: Callable[[Source], pd.DataFrame] | None = None  # if it describes them itself
+    genes: Callable[[Source], pd.DataFrame | None] | None = None
+    has_layers: bool = False
 
 
-def _anndata(source: Source, layer: str | None) -> Parsed:
-    anndata = optional("anndata", "formats")
-    shape = _binary(source, anndata.read_h5ad, backed="r")
-    shape.file.close()
-    check_size(shape.n_obs, shape.n_vars, 0, str(source))
-    data = _binary(source, anndata.read_h5ad)
-    matrix = data.X if layer is None else data.layers.get(layer)
-    if matrix is None:
-        raise InputError(
-            f"{source} has no {f'layer {layer!r}' if layer else 'X'}. "
-            f"Its layers: {listing(data.layers, 12) or 'none'}."
-        )
-    if not hasattr(matrix, "tocsc"):
-        table = pd.DataFrame(matrix)
-    elif data.n_obs * data.n_vars <= STREAMED_ABOVE:
-        table = pd.DataFrame(matrix.toarray())
-    else:
-        matrix = matrix.tocsc()
-        column = pd.arrays.SparseArray.from_spmatrix
-        table = pd.DataFrame({j: column(matrix[:, [j]]) for j in range(data.n_vars)})
-    table.index, table.columns = data.obs_names, data.var_names
-    return Parsed(table, "columns")
-
-
-def _parquet(source: Source) -> pd.DataFrame:
-    size = _binary(source, optional("pyarrow.parquet", "formats").read_metadata)
-    check_size(0, 0, size.num_rows * size.num_columns, str(source))
-    table: pd.DataFrame = _binary(source, pd.read_parquet)
-    if isinstance(table.index, pd.RangeIndex) and table.shape[1]:
+def _parquet(source: Source, names: str | None = None) -> pd.DataFrame:
+    with cells.reading(source, "Parquet file"):
+        size = optional("pyarrow.parquet", "formats").read_metadata(source.path)
+        check_size(0, 0, size.num_rows * size.num_columns, str(source))
+        table: pd.DataFrame = pd.read_parquet(source.path)
+    if names is not None and names not in (*table.columns, table.index.name):
+        raise InputError(f"{source} has no column '{names}'. {suggestion(names, table.columns)}")
+    # What filtering leaves of pandas' row numbers names nothing.
+    if names is None and table.index.dtype.kind == "i" and not table.index.name and table.shape[1]:
         first = table.columns[0]
         if table[first].dtype.kind == "O" or matrices.NAME_HEADER.fullmatch(matrices.plain(first)):
-            return table.set_index(first).rename(index=str)
-    return table
+            names = first
+    return table.set_index(names).rename(index=str) if names in table else table
 
 
-def _gct(source: Source, head: list[str]) -> Parsed:
-    sizes = [int(word) for word in re.findall(r"\d+", "".join(head[1:2]))]
-    if len(sizes) not in (2, 4):
-        raise InputError(
-            f"Line 2 of the GCT file {source} must give its numbers of rows and columns."
-        )
-    genes, samples, descriptions, sample_rows = [*sizes, 1, 0][:4]
-    check_size(samples, genes, samples * genes, str(source))
-    layout = source.layout(2, "\t")
-    layout = replace(
-        layout, header_line=layout.header_line + sample_rows, rows=layout.rows[sample_rows:]
-    )
-    table = matrices.parse_text(source, layout, True, described=descriptions).table
-    if table.shape != (genes, samples + descriptions):
-        raise InputError(
-            f"{source} declares {genes} genes and {samples} samples, but holds {len(table)} and "
-            f"{table.shape[1] - descriptions}. Is it cut short? If not, correct line 2."
-        )
-    return Parsed(table, "rows")
-
-
-def _parquet_matrix(source: Source) -> Parsed:
-    return Parsed(_parquet(source))
-
-
-FORMATS = {".parquet": _parquet_matrix, ".pq": _parquet_matrix}
-
-
-def _parse(source: Source, layer: str | None = None, row_names: bool | None = None) -> Parsed:
-    if source.extension == ".h5ad":
-        return _anndata(source, layer)
-    if layer is not None:
-        raise InputError(f"Only .h5ad files have layers, and {source} is not one. Leave layer out.")
-    if source.extension in FORMATS:
-        return FORMATS[source.extension](source)
-    first = source.first_line()
-    if geo.is_series_matrix(first):
-        return geo.parse_series_matrix(source)
-    if re.match(r"#1\.[23]\b", first):
-        return _gct(source, source.head())
+def _text(source: Source, roles: Roles, genes_in: str | None) -> Parsed:
     layout = source.layout()
-    parsed = matrices.parse_text(source, layout, row_names)
+    parsed = matrices.parse_text(source, layout, roles)
     counted = [name.lower() for name in layout.header[:6]] == FEATURECOUNTS
     return replace(parsed, genes_in="rows") if counted else parsed
+
+
+def _typed(read: Callable[[Source], pd.DataFrame]) -> Callable[[Source], pd.DataFrame]:
+    return lambda source: sheets.typed_table(read(source), Layout("\t", [], 0, [], "."), source)
+
+
+def _described_genes(parsed: Parsed) -> pd.DataFrame:
+    table = parsed.table
+    return table.loc[~table.index.duplicated(), matrices.annotation_columns(parsed)]
+
+
+TEXT = Format(_text)
+GEO = Format(lambda source, *_: geo.parse_series_matrix(source), _typed(geo.sample_annotations))
+GCT = Format(
+    lambda source, *_: gct.parse(source),
+    _typed(gct.sample_annotations),
+    lambda source: _described_genes(gct.parse(source)),
+)
+PARQUET = Format(lambda source, roles, _: Parsed(_parquet(source, roles.names)), genes=_parquet)
+FORMATS = {
+    ".parquet": PARQUET,
+    ".pq": PARQUET,
+    ".mtx": Format(cells.matrix_market, None, cells.tenx_genes, True),
+    ".h5": Format(cells.tenx_h5, None, cells.tenx_h5_genes, True),
+    ".loom": Format(cells.loom, cells.loom_cells, cells.loom_genes, True),
+    ".h5ad": Format(cells.h5ad, cells.h5ad_cells, cells.h5ad_genes, True),
+}
+
+
+def _format_of(source: Source) -> Format:
+    if (extension := ".mtx" if source.path.is_dir() else source.extension) in FORMATS:
+        return FORMATS[extension]
+    first = source.first_line()
+    if first.startswith("%%MatrixMarket"):
+        return FORMATS[".mtx"]
+    return GEO if geo.is_series_matrix(first) else GCT if gct.is_gct(first) else TEXT
 
 
 @public
@@ -118,22 +92,27 @@ def read_matrix(
     genes_in: str | None = None,
     *,
     samples: Any = None,
+    names: str | None = None,
     layer: str | None = None,
     sheet: str | None = None,
     row_names: bool | None = None,
+    header: bool | None = None,
 ) -> pd.DataFrame:
     """Read an expression matrix as samples x genes.
 
-    Takes CSV and TSV (compressed too), Excel, Parquet, GCT, GEO series matrices, featureCounts
-    and .h5ad.
+    Takes CSV and TSV (compressed too), Excel, Parquet, GCT, GEO series matrices, featureCounts,
+    10x folders and .h5, Matrix Market, loom and .h5ad. Sparse data give sparse columns, and a
+    container's gene symbols go with them as labels.
 
     Args:
         genes_in: "rows" or "columns" of the file. It is never guessed: without it, the format or
             `samples` must settle the question.
-        samples: A sample sheet, or sample names.
-        layer: A layer of an .h5ad file, in place of X.
+        samples: A sample sheet, which settles what is in doubt; or a list of the samples to read.
+        names: The column that names the rows.
+        layer: A layer of a loom or .h5ad file, "raw" for the latter's raw, or a 10x feature type.
         sheet: A sheet of a workbook that has several.
         row_names: Whether the first column names the rows, if its whole numbers leave that open.
+        header: Likewise, whether the first row names the columns.
 
     Example:
         >>> gnet.read_matrix(gnet.datasets.golub_folder() / "expression.csv.gz", "columns").shape
@@ -141,25 +120,31 @@ def read_matrix(
     """
     if genes_in is not None:
         one_of("genes_in", genes_in, ("rows", "columns"))
-    source = Source.at(path, sheet)
-    parsed = _parse(source, layer, row_names)
+    source = Source.at(path, sheet, folder=True)
+    format = _format_of(source)
+    if layer is not None and not format.has_layers:
+        raise InputError(f"{source} is of a format without layers. Leave layer out.")
+    parsed = format.matrix(source, Roles(names, row_names, header, layer), genes_in)
     if isinstance(samples, str) or hasattr(samples, "__fspath__"):
         samples = read_samples(samples)
+    if parsed.genes is not None and source.extension != ".h5ad":  # turned already, whichever way
+        genes_in = None
     axis = matrices.orientation(parsed, genes_in, samples, source)
-    table, notes = matrices.samples_by_genes(parsed, axis, source)
+    table, notes = matrices.samples_by_genes(parsed, axis, samples, source)
     check_size(len(table), table.shape[1], 0, str(source))
-    table.columns, said = tidy_names(table.columns, lambda places: table.iloc[:, places].T)
+    symbols = None if parsed.genes is None else symbol_column(parsed.genes)
+    table.columns, naming, said = tidy_names(
+        table.columns, lambda places: table.iloc[:, places].to_numpy().T, Naming(), symbols
+    )
+    naming.attach(table)
     if notes := [*notes, *said]:
         table.attrs["gnet_notes"] = tuple(notes)
         announce(*notes)
     return table
 
 
-def has_sample_annotations(path: FilePath) -> bool:
-    source = Source.at(path)
-    if source.extension in (".h5ad", ".parquet", ".pq", ".xlsx", ".xlsm", ".xls"):
-        return source.extension == ".h5ad"
-    return geo.is_series_matrix(source.first_line())
+def has_sample_annotations(path: FilePath, sheet: str | None) -> bool:
+    return _format_of(Source.at(path, sheet, folder=True)).samples is not None
 
 
 @public
@@ -168,23 +153,19 @@ def read_samples(
 ) -> pd.DataFrame:
     """Read a sample sheet, indexed by sample name. Names stay text, so 01005 stays 01005.
 
-    Also reads the sample annotations of a GEO series matrix or an .h5ad file.
+    Also reads the sample annotations of a GEO series matrix, or a GCT, loom or .h5ad file.
 
     Args:
         names: The column of sample names. By default the one called 'sample', or else the first.
         sheet: A sheet of a workbook that has several.
     """
     source = Source.at(path, sheet)
-    if source.extension == ".h5ad":
-        data = _binary(source, optional("anndata", "formats").read_h5ad, backed="r")
-        data.file.close()
-        return pd.DataFrame(data.obs)
-    if source.extension in (".parquet", ".pq"):
-        return _parquet(source)
-    if geo.is_series_matrix(source.first_line()):
-        return sheets.typed_table(
-            geo.sample_annotations(source), Layout("\t", [], 0, [], "."), source
-        )
+    if (format := _format_of(source)) is PARQUET:
+        return _parquet(source, names)
+    if format.samples is not None:
+        return format.samples(source)
+    if format is not TEXT:
+        raise InputError(f"{source} holds no sample annotations. Give the sample sheet.")
     layout = source.layout()
     text = sheets.read_text_table(source, layout)
     if not len(text):
@@ -196,34 +177,19 @@ def read_samples(
 def read_annotation(path: FilePath, *, sheet: str | None = None) -> pd.DataFrame:
     """Read a table about genes, such as their symbols, indexed by its first column.
 
-    Of a GCT or featureCounts file, it reads the columns that are not samples.
+    Of a GCT or featureCounts file, it reads the columns that are not samples; of a single-cell
+    container, its table of genes.
     """
-    source = Source.at(path, sheet)
-    if source.extension == ".gct" or source.layout().header[0].lower() == FEATURECOUNTS[0]:
-        table = _parse(source).table
-        if (described := matrices.annotation_columns(table)).any():
-            return table.loc[~table.index.duplicated(), described]
+    source = Source.at(path, sheet, folder=True)
+    if (read := _format_of(source).genes) is not None:
+        if (table := read(source)) is None:
+            raise InputError(f"{source} has no list of genes beside it. Give that file.")
+        return table[~table.index.duplicated()]
     layout = source.layout()
+    if layout.header[0].lower() == FEATURECOUNTS[0]:
+        table = _described_genes(_text(source, Roles(), None))
+        if table.shape[1]:
+            return table
     text = sheets.read_text_table(source, layout)
     text = text[~text.iloc[:, 0].duplicated()]
     return sheets.typed_table(text.set_index(text.columns[0]), layout, source)
-
-
-@public
-def read_genes(path: FilePath) -> list[str]:
-    """Read a list of genes, such as regulators: one a line, one line of them, or a first column."""
-    source = Source.at(path)
-    with source.opened() as file:
-        lines = [line for line in file if line.strip(' \t\n,;"') and line.lstrip()[0] != "#"]
-        separator = next((s for s in "\t;," if lines and s in lines[-1]), "\t")
-        rows = [[cell for cell in split(line, separator) if cell] for line in lines]
-    if len(rows) > 1 and all(row[0] == str(i) and row[1:] for i, row in enumerate(rows[1:], 1)):
-        rows = [row[1:] for row in rows[1:]]  # R's write.csv numbers the rows
-    genes = rows[0] if len(rows) == 1 else [row[0] for row in rows]
-    for place, name in enumerate(genes[:3]):
-        if LIST_HEADER.fullmatch(matrices.plain(name)) and name != "TF" and genes[place + 1 :]:
-            genes = genes[place + 1 :]
-            break
-    if not genes:
-        raise InputError(f"{source} names no genes. Give one name a line.")
-    return list(dict.fromkeys(genes))

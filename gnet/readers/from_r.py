@@ -5,6 +5,8 @@ from typing import Any
 import pandas as pd
 
 from gnet.errors import InputError
+from gnet.inputs.names import Naming
+from gnet.readers.cells import sparse_frame
 from r_bridge import session
 
 
@@ -13,10 +15,15 @@ def from_r(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """An R object as (samples x genes, sample sheet), through rpy2.
 
-    Takes a matrix, sparse Matrix or data frame (with `genes_in`), an ExpressionSet, or a
-    SummarizedExperiment or SingleCellExperiment (with `assay`).
+    Takes a matrix, sparse Matrix or data frame (with `genes_in`), an ExpressionSet or DGEList, or a
+    SummarizedExperiment, SingleCellExperiment or Seurat object (with `assay`).
     """
     try:
-        return session.from_r(value, genes_in, assay)
+        X, samples = session.from_r(value, genes_in, assay)
     except ValueError as error:
         raise InputError(str(error)) from None
+    if isinstance(X, pd.DataFrame):
+        return X, samples
+    frame = sparse_frame(X.X, X.obs_names, X.var_names)
+    Naming(dict(X.var.get("symbol", pd.Series()).dropna())).attach(frame)
+    return frame, samples

@@ -102,7 +102,14 @@ def find_layout(lines: list[str], source: str, separator: str | None = None) -> 
         header, below = rows[place], rows[place + 1 :]
         # With spaces between the fields, a title is told from the header by its length alone.
         wordy = separator == SPACES and len(header) > width
-        if not wordy and _is_header(header, line, min(width, used), below):
+        # cBioPortal's sheets begin with several remarks as wide as the table.
+        remark = (
+            line[0] == "#"
+            and place
+            and filled[place - 1][1][0] == "#"
+            and len(rows[place - 1]) == len(header) > 1
+        )
+        if not wordy and not remark and _is_header(header, line, min(width, used), below):
             if len(header) == width - 1 and any(len(row) == width and row[-1] for row in below):
                 header = ["", *header]
             cells = [cell for row in below for cell in row[1:200]]

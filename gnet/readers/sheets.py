@@ -64,6 +64,6 @@ def index_by_name(text: pd.DataFrame, source: Source, column: str | None) -> pd.
         raise InputError(
             f"The names in column '{text.columns[place]}' of {source} must be unique and filled "
             f"in, but there is {which}{' twice' * (not names.is_unique)}. Correct that, or put "
-            "the column that names the samples first."
+            "the column that names the samples first, or choose it with names=."
         )
     return text.iloc[:, [i for i in range(text.shape[1]) if i != place]].set_axis(names)

@@ -30,7 +30,31 @@ HEAD_LINES, HEAD_CHARACTERS = 60, 50_000  # the layout is judged on the first of
 MISSING = ("", "na", "n/a", "nan", "null", "#n/a", "<na>", "#num!", "#div/0!", "#value!")
 MISSING_NUMBER = (*MISSING, "none", "-", "--", "–", "—", ".", "?")
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+BINARY_KINDS = {
+    b"\x89HDF": "an HDF5 file, such as .h5, .h5ad or .loom",
+    b"PK\x03\x04": "a zip archive, such as an .xlsx workbook or a saved .gnet result",
+    b"\x1f\x8b": "compressed with gzip, as .gz and R's .rds files are",
+    b"\xfd7zXZ": "compressed with xz",
+    b"BZh": "compressed with bzip2",
+    b"PAR1": "a Parquet file",
+    b"ARROW1": "an Arrow or Feather file",
+    b"\xd0\xcf\x11\xe0": "an old Office file, such as .xls",
+    b"RDX": "R data, which R can read and pass to gnet",
+    b"X\n\0\0": "an R object, which R can read and pass to gnet",
+    b"\x93NUMPY": "a NumPy array",
+    b"%PDF": "a PDF document",
+    b"\x89PNG": "a PNG image",
+    b"BAM\x01": "a BAM file of reads, which must be counted first",
+}
 _DAMAGED = (gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+
+def read_line(file: IO[str]) -> str:
+    """A carriage return inside quotes is part of a value, and does not end the line."""
+    line = file.readline(MAX_LINE)
+    while line.endswith("\r") and line.count('"') % 2 and (more := file.readline(MAX_LINE)):
+        line += more
+    return line
 
 
 @dataclass(frozen=True)
@@ -39,11 +63,11 @@ class Source:
     sheet: Any = None
 
     @classmethod
-    def at(cls, path: FilePath, sheet: Any = None) -> "Source":
+    def at(cls, path: FilePath, sheet: Any = None, folder: bool = False) -> "Source":
         if not isinstance(path, str) and not hasattr(path, "__fspath__"):
             raise InputError(f"Expected a file name, not {type(path).__name__}.")
         found = Path(path).expanduser()
-        if not found.is_file():
+        if not (found.is_file() or (folder and found.is_dir())):
             raise InputError(f"There is no file '{path}'. Check the path.")
         if found.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"'{path}' is past the limit of 20 GB. Filter it first.")
@@ -64,13 +88,10 @@ class Source:
                 yield io.StringIO(self._spreadsheet)
                 return
             opener = _OPENERS.get(self.path.suffix.lower(), open)
-            with opener(self.path, "rt", encoding="utf-8-sig") as file:
+            with opener(self.path, "rt", encoding="utf-8-sig", newline="") as file:
                 yield file
         except UnicodeDecodeError:
-            raise InputError(
-                f"{self} is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8'); if it is "
-                "compressed or a spreadsheet, give it the matching extension."
-            ) from None
+            raise self._not_text() from None
         except _DAMAGED as error:
             raise InputError(f"{self} is damaged or cut short ({error}). Get it again.") from error
         except (csv.Error, pd.errors.ParserError) as error:
@@ -79,19 +100,43 @@ class Source:
                 "stray separator or quote."
             ) from error
 
+    def _not_text(self) -> InputError:
+        with _OPENERS.get(self.path.suffix.lower(), open)(self.path, "rb") as file:
+            start = file.read(4096)
+        kind = next((kind for magic, kind in BINARY_KINDS.items() if start.startswith(magic)), None)
+        if kind is None and b"\0" in start and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
+            kind = "a binary file, of a kind that gnet does not read"
+        if kind is None:
+            return InputError(
+                f"{self} is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8')."
+            )
+        return InputError(f"{self} is {kind}. Give it its own extension, or save a table as CSV.")
+
+    @cached_property
+    def sheets(self) -> dict[str, list[tuple[Any, ...]]]:
+        """A workbook's rows, by sheet."""
+        if self.extension == ".xls":
+            raise InputError(f"{self} is in Excel's old format. Save it as .xlsx.")
+        try:
+            book = optional("openpyxl", "formats").load_workbook(self.path, True, data_only=True)
+        except (*_DAMAGED, KeyError, SyntaxError) as error:
+            raise InputError(f"{self} is not a readable workbook ({error}).") from error
+        with closing(book):
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # programs understate them
+            return {sheet.title: list(sheet.values) for sheet in book.worksheets}
+
     @cached_property
     def _spreadsheet(self) -> str:
         """The sheet as tab-separated text, so that one parser serves both."""
-        if self.extension == ".xls":
-            raise InputError(f"{self} is in Excel's old format. Save it as .xlsx.")
-        book = optional("openpyxl", "formats").load_workbook(self.path, True, data_only=True)
-        with closing(book):
-            filled = [s.title for s in book.worksheets if any(any(row) for row in s.values)]
-            if (len(filled) > 1) if self.sheet is None else (self.sheet not in book.sheetnames):
-                raise InputError(f"{self} has the sheets {listing(filled)}. Name one with sheet=.")
-            text = io.StringIO()
-            for title in filled if self.sheet is None else [self.sheet]:
-                csv.writer(text, delimiter="\t", lineterminator="\n").writerows(book[title].values)
+        filled = [title for title, rows in self.sheets.items() if any(map(any, rows))]
+        if (len(filled) > 1) if self.sheet is None else (self.sheet not in self.sheets):
+            raise InputError(f"{self} has the sheets {listing(filled)}. Name one with sheet=.")
+        text = io.StringIO()
+        for title in filled if self.sheet is None else [self.sheet]:
+            width = max(map(len, self.sheets[title]), default=0)
+            rows = ([*row, *[None] * (width - len(row))] for row in self.sheets[title])
+            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
         return text.getvalue()
 
     def first_line(self) -> str:
@@ -102,13 +147,13 @@ class Source:
         lines: list[str] = []
         with self.opened() as file:
             for _ in range(skip):
-                file.readline()
+                read_line(file)
             count = size = 0
             while count < HEAD_LINES and (size < HEAD_CHARACTERS or count < 5):
-                if not (line := file.readline(MAX_LINE)) or len(lines) > 100_000:
+                if not (line := read_line(file)) or len(lines) > 100_000:
                     break
-                if len(line) == MAX_LINE or "\0" in line:
-                    raise InputError(f"{self} is not a UTF-8 text table. Save it as CSV or TSV.")
+                if len(line) >= MAX_LINE or "\0" in line:
+                    raise self._not_text()
                 lines.append(line)
                 if line.strip() and not line.startswith("#"):
                     count, size = count + 1, size + len(line)
@@ -133,7 +178,7 @@ def read_grid(
         with source.opened() as file, warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             for _ in range(layout.header_line + header):
-                file.readline()
+                read_line(file)
             return pd.read_csv(
                 file,
                 sep=r"\s+" if layout.separator == SPACES else layout.separator,
@@ -162,7 +207,7 @@ def _check_row_lengths(source: Source, layout: Layout) -> None:
     """A row with too few or too many fields would put its values under the wrong names."""
     named = max(place for place, name in enumerate(layout.header) if name) + 1
     with source.opened() as file:
-        for number, line in enumerate(file, 1):
+        for number, line in enumerate(iter(lambda: read_line(file), ""), 1):
             if number <= layout.header_line + 1 or line.count('"') % 2 or line.startswith("#"):
                 continue
             fields = split(line, layout.separator)

@@ -123,7 +123,10 @@ class Job:
     def fitted_to(self, execution: Execution) -> Self:
         """Refuse a job that cannot fit, and give the stored cross-products what is spare."""
         predictors, effort = self.predictors, self.effort
-        data = max(self.responses.columns.working_bytes(), predictors.working_bytes())
+        data = max(
+            self.responses.columns.working_bytes(),
+            predictors.working_bytes(self.responses.columns.variables),
+        )
         if self.has_discrete:  # their fits read the columns themselves
             data = max(data, DENSE_BYTES * predictors.count * predictors.samples)
         models = min(effort.max_models, 1000) * (4 * effort.max_size + 8)

@@ -44,7 +44,7 @@ class Findings:
 def size_prior(max_size: int) -> Array:
     """Logs, up to a constant. The empty model has four fifths of the mass, so that noise selects
     nothing. Each further predictor halves it, so that a perfect fit gains no idle members."""
-    return np.append(2, -np.arange(1, max_size + 1)) * float(np.log(2))
+    return np.asarray(np.append(2, -np.arange(1, max_size + 1)) * np.log(2))
 
 
 class Searcher:

@@ -1,10 +1,7 @@
 """How often each edge comes back when the samples change."""
 
-import hashlib
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +14,8 @@ from gnet.errors import InputError, fraction, listing, whole
 from gnet.inputs.joining import MIN_SAMPLES, Joined, join
 from gnet.inputs.prepare import Preparation, prepare
 from gnet.network.network import Network
-from gnet.notes import Notes, announce
+from gnet.notes import Notes, announce, muted
+from gnet.resampling.fingerprint import fingerprint
 from gnet.running.batches import Execution, run_batches
 from pyx_core.stop import Stop
 
@@ -128,10 +126,14 @@ def bootstrap(
     size = min(samples - 1, max(MIN_SAMPLES, round(fraction("share", share) * samples)))
     name = getattr(method, "__name__", type(method).__name__)
 
-    def identity() -> Any:
-        return describe(method), joined.table, joined.sheets, _plain(options), size, seed
-
     work = _Replicate(method, joined, options, size, seed)
+
+    def identity() -> Any:
+        # What the user's function reads from files or the environment shows only in its result.
+        with muted():
+            first = None if declaration_of(method) else work(0, Stop())[0]
+        return fingerprint([method, options]), first, joined.table, joined.sheets, size, seed
+
     found = run_batches(work, range(replicates), execution, "Replicates", identity)
     plain = {k: v for k, v in options.items() if isinstance(v, str | int | float)}
     settings = {"of": name, "replicates": replicates, "share": share} | plain
@@ -146,37 +148,3 @@ def bootstrap(
     )
     announce(*network.notes)
     return replace(network, parameters=settings | {"seed": seed})
-
-
-def _plain(value: Any) -> Any:
-    """An argument in a form that can be hashed for a checkpoint."""
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, set | frozenset):
-        return sorted(map(repr, value))
-    if isinstance(value, str | os.PathLike) and os.path.isfile(value):
-        return hashlib.sha256(Path(value).read_bytes()).hexdigest()
-    if callable(value):
-        return describe(value)
-    return list(value) if isinstance(value, range) else value
-
-
-def describe(method: Any) -> Any:
-    """What identifies a function in a checkpoint: ours by name, the user's by its code too."""
-    if hasattr(method, "func"):
-        return describe(method.func), method.args, _plain(method.keywords)
-    name = f"{getattr(method, '__module__', '')}.{getattr(method, '__qualname__', method)}"
-    if name.startswith("gnet.") or not hasattr(method, "__code__"):
-        return name
-    code, enclosed = method.__code__, method.__closure__ or ()
-    constants = [
-        *code.co_consts,
-        *(cell.cell_contents for cell in enclosed),
-        *(method.__defaults__ or ()),
-    ]
-    return (
-        name,
-        code.co_code.hex(),
-        code.co_names,
-        [c for c in constants if isinstance(c, str | int | float | tuple)],
-    )

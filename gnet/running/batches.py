@@ -11,6 +11,7 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from gnet._types import FilePath
+from gnet.errors import InputError
 from gnet.notes import muted
 from gnet.running.blas import one_blas_thread
 from gnet.running.checkpoint import Checkpoint
@@ -74,7 +75,13 @@ def _on_threads(
         while waiting or running:
             while waiting and len(running) < 4 * threads:
                 number = waiting.pop()
-                running[pool.submit(run_one, work, batches[number], stop)] = number
+                try:
+                    running[pool.submit(run_one, work, batches[number], stop)] = number
+                except RuntimeError as error:
+                    raise InputError(
+                        f"The system has no memory for another thread ({error}). Use fewer, with "
+                        "threads=, or raise the job's limits."
+                    ) from error
             for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
             yield None

@@ -1,6 +1,6 @@
 """The result of a model search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,9 +19,10 @@ from gnet.errors import (
     fraction,
     listing,
 )
-from gnet.inputs.containers import as_table, is_anndata
+from gnet.inputs.containers import as_table, sheet_of
 from gnet.inputs.covariates import covariate_table
 from gnet.inputs.joining import join
+from gnet.inputs.names import Genes
 from gnet.inputs.table import Table
 from gnet.notes import Note, Notes, announce
 from gnet.output.result import Result
@@ -79,15 +80,15 @@ class Fit(Result):
         return int(self.settings["max_size"])
 
     @property
-    def median_model(self) -> tuple[Any, ...]:
+    def median_model(self) -> Genes:
         """The median-probability model: the genes with inclusion above one half."""
-        return tuple(self._ranked().loc[lambda inclusion: inclusion > 0.5].index)
+        return Genes(self._ranked().loc[lambda inclusion: inclusion > 0.5].index)
 
     @property
-    def selected(self) -> tuple[Any, ...]:
-        """The median-probability model, and every gene of a credible set."""
+    def selected(self) -> Genes:
+        """The median-probability model, and every gene of a credible set. It can index X."""
         in_sets = (name for names in self.credible_sets["predictors"] for name in names)
-        return tuple(dict.fromkeys([*self.median_model, *in_sets]))
+        return Genes(dict.fromkeys([*self.median_model, *in_sets]))
 
     @cached_property
     def restarts(self) -> pd.DataFrame:
@@ -142,22 +143,38 @@ class Fit(Result):
         level = None if interval is None else fraction("interval", interval)
         adjustment = self.average.design.adjustment
         X = X.to_frame().T.infer_objects() if isinstance(X, pd.Series) else X
-        data = X if is_anndata(X) else as_table(X, relevant=self._needed())
-        if is_anndata(X) and candidates is None:
-            candidates = self.inclusion.index.intersection(X.obs.columns).difference(X.var_names)
+        table, sheet = as_table(X, relevant=self._needed()), sheet_of(X)
+        table = replace(
+            table, names=table.naming.as_fitted(table.names, self.average.design.naming)
+        )
+        if candidates is None and len(
+            own := self.inclusion.index.intersection(sheet.columns).difference(table.names)
+        ):
+            candidates = sheet[own]
         if adjustment is None:
             if covariates is not None:
                 raise InputError("The fit has no covariates. Leave covariates out.")
         elif covariates is None:
-            available = X.obs.columns.append(X.var_names) if is_anndata(X) else data.names
-            covariates = adjustment.names[adjustment.names.isin(available)]
-            covariates = covariates if adjustment.required.isin(available).all() else None
+            at_hand = {
+                n: sheet[n] if n in sheet else table.column(n)
+                for n in adjustment.names
+                if n in sheet or n in table.names
+            }
+            covariates = pd.DataFrame(at_hand) if adjustment.required.isin(at_hand).all() else None
         elif isinstance(covariates, pd.DataFrame) and adjustment.required.isin(covariates).all():
             covariates = covariates[adjustment.names.intersection(covariates.columns)]
         if strata is not None and (adjustment is None or adjustment.strata is None):
             raise InputError("The fit has no strata. Leave strata out.")
+        covariates, strata, candidates = (
+            sheet[value]
+            if isinstance(value, str | list)
+            and len(sheet.columns)
+            and pd.Index(np.atleast_1d(value)).isin(sheet.columns).all()
+            else value
+            for value in (covariates, strata, candidates)
+        )
         given = {"covariates": covariates, "strata": strata, "candidates": candidates}
-        joined = join(data, complete=True, least=1, **given)
+        joined = join(table, complete=True, least=1, **given)
         average, sheet = self._average_for(joined.table), joined.sheets.get("covariates")
         if sheet is not None and adjustment is not None:
             names = (
@@ -273,6 +290,7 @@ class Fit(Result):
         """Plot the inclusion probabilities; see `gnet.plot.inclusion`."""
         from gnet import plot
 
+        labels = self.average.design.naming.symbols if labels is None else labels
         return plot.inclusion(self, top, labels=labels, ax=ax)
 
     def _attributes(self) -> dict[str, Any]:
@@ -288,6 +306,8 @@ class Fit(Result):
         genes = {"inclusion": self.inclusion, "window_inclusion": self.window_inclusion}
         leading = self._ranked().index
         order = leading.append(self.inclusion.drop(leading).sort_values(ascending=False).index)
+        if symbols := self.average.design.naming.symbols:
+            genes = {"label": self.inclusion.index.to_series().map(symbols)} | genes
         return {
             "inclusion": pd.DataFrame(genes).loc[order].rename_axis("gene").reset_index(),
             "models": self.models,
@@ -302,6 +322,7 @@ class Fit(Result):
         outcome, design = self.average.outcome, self.average.design
         top = self._ranked().head(max(SHOWN, len(self.median_model)))
         genes = pd.DataFrame({"gene": top.index, "inclusion": top.to_numpy()})
+        labels = design.naming.symbols or None if labels is None else labels
         if labels is not None:
             genes.insert(1, "label", [str(labels.get(name, ""))[:50] for name in top.index])
         facts = {

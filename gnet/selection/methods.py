@@ -69,7 +69,8 @@ def bmss(
             conditional logistic regression, stratified Cox regression or fixed effects. A covariate
             with many small levels is treated so by default.
         family: "linear", "logistic", "multinomial" or "cox". By default it follows from y.
-        positive: The class to predict. Of three or more, it is set against the rest.
+        positive: The class to predict. Of three or more, it is set against the rest. For
+            survival, the value that means the event.
         candidates: More columns to choose from, such as tumour size. They are never transformed.
         prior_weights: A mapping from genes to relative prior odds. Other genes have 1.
         window: The list keeps models with at least this share of the best one's posterior.

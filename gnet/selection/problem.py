@@ -163,7 +163,8 @@ def pose(arguments: Mapping[str, Any]) -> Problem:
     table, sheets = joined.table, joined.sheets
     if "response" not in sheets:
         raise InputError("The response y is empty. Give one value for each sample.")
-    outcome = as_outcome(sheets["response"], given("family"), given("positive"))
+    outcome, said = as_outcome(sheets["response"], given("family"), given("positive"))
+    table = table.noting(*said)
     columns = min(len(table.names), top_variable if isinstance(top_variable, int) else 2**62)
     require_memory(
         DENSE_BYTES * columns * len(table.samples),
@@ -172,7 +173,9 @@ def pose(arguments: Mapping[str, Any]) -> Problem:
         "Set top_variable= lower.",
     )
     if prior_weights is not None:
-        prior_weights, notes = checked_weights(prior_weights, table.names, table.samples)
+        prior_weights, notes = checked_weights(
+            prior_weights, table.names, table.samples, table.naming
+        )
         table = table.noting(*notes)
     covariates = covariate_table(sheets.get("covariates"), sheets.get("strata"))
     if covariates is not None and "strata" in sheets:

@@ -28,7 +28,7 @@ from pyx_core.stop import Stop
 def _pair_numbers(given: Any, design: Design, role: str) -> Array:
     if given is None:
         return np.empty(0, np.int64)
-    network = as_network(list(given) if isinstance(given, set) else given)
+    network = as_network(list(given) if isinstance(given, set) else given)._in_names_of(design)
     network = Network.from_edges(network.edges[network.edges["weight"] != 0])
     names = network.nodes.index
     if len(unknown := names[~names.isin(design.all_names)]):

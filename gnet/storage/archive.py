@@ -4,7 +4,6 @@ import datetime
 import io
 import json
 import zipfile
-import zlib
 from pathlib import Path
 from typing import IO, Any
 
@@ -149,7 +148,9 @@ def read(path: FilePath | IO[bytes]) -> Any:
                 return _decode(document["value"], archive, document["version"])
     except FileNotFoundError:
         raise InputError(f"There is no file '{path}'. Check the path.") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+    except (PermissionError, MemoryError):
+        raise
+    except Exception as error:  # a changed byte can make zipfile or a record raise anything
         raise InputError(
             f"'{path}' is not a saved gnet result, or is damaged ({error}). "
             "Give a file that save() wrote."

@@ -17,6 +17,10 @@ def writable(path: FilePath) -> Path:
         raise InputError(f"Cannot write '{path}': its folder does not exist. Create it first.")
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write '{path}': it is not a regular file. Give a file name.")
+    for place in (target.parent, target):
+        # The mode counts even for root, whom os.access lets through.
+        if place.exists() and not (os.access(place, os.W_OK) and place.stat().st_mode & 0o222):
+            raise InputError(f"Cannot write '{path}': '{place}' is read-only. Choose another path.")
     return target
 
 

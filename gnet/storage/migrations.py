@@ -1,5 +1,6 @@
 """Brings the records of an older file up to today's schema, one version at a time."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,9 +12,19 @@ from gnet.storage.schema import CLASSES
 Record = tuple[str, dict[str, Any]]
 
 
+def _repeats(names: Any) -> dict[str, list[str]]:
+    """Version 1 kept the new names of repeated genes, in the order in which those came."""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(re.sub(r"#\d+$", "", str(name)), []).append(name)
+    return {name: group for name, group in groups.items() if len(group) > 1}
+
+
 def _from_version_1(name: str, fields: dict[str, Any]) -> Record:
     if "notes" in fields:
         fields["notes"] = as_notes(fields["notes"])
+    if name in ("Table", "Design"):
+        fields["naming"] = CLASSES["Naming"]({}, _repeats(fields.get("all_names", ())))
     if name == "Outcome":
         name = fields.pop("family").capitalize()
         fields |= {"paper": True, "strata": None}

@@ -31,10 +31,11 @@ RECORDS = {
         "Encoding": "names levels contrasts extra centre slopes scale",
         # Data
         "Design": "columns encoding transform adjustment covariates depth discrete copies "
-        "samples rows all_names places constants notes seed",
+        "samples rows all_names places constants notes seed naming",
         "DenseColumns": "extra basis padded",
         "SparseColumns": "extra basis source transform encoding depth",
-        "Table": "values names samples levels clinical notes",
+        "Table": "values names samples levels clinical notes naming",
+        "Naming": "symbols repeats",
         "Linear": _OUTCOME,
         "Logistic": f"{_OUTCOME} levels",
         "Multinomial": f"{_OUTCOME} levels",

@@ -13,23 +13,67 @@ choose_assay <- function(available, assay, count) {
   assay
 }
 
+# as.data.frame would flatten a Surv column.
+plain_sheet <- function(data) {
+  survival <- vapply(as.list(data), inherits, TRUE, "Surv")
+  sheet <- as.data.frame(data[, !survival, drop = FALSE], optional = TRUE)
+  for (name in names(data)[survival]) sheet[[name]] <- data[[name]]
+  sheet
+}
+
+symbols_in <- function(genes) {
+  headers <- tolower(gsub("[^[:alnum:]]", "", colnames(genes)))
+  known <- stats::na.omit(match(c("symbol", "genesymbol", "featurename", "genename"), headers))
+  if (length(known)) as.character(genes[[known[1]]])
+}
+
+# `assay` is one of the object's assays, or a layer of its default one.
+unpack_seurat <- function(x, assay) {
+  is_assay <- !is.null(assay) && assay %in% SeuratObject::Assays(x)
+  layers <- if (is.null(assay) || is_assay) c("counts", "data") else assay
+  chosen <- x[[if (is_assay) assay else SeuratObject::DefaultAssay(x)]]
+  for (layer in layers) {
+    values <- tryCatch(SeuratObject::GetAssayData(chosen, layer), error = function(error) NULL)
+    if (length(values)) {
+      return(list(values = values, sheet = x[[]][colnames(values), , drop = FALSE]))
+    }
+  }
+  input_error(
+    "The Seurat object has no single layer ", quoted(layers), ". Choose an assay or a layer ",
+    "with assay=; if the layers are split, run JoinLayers() first."
+  )
+}
+
+# Those that read_matrix found in a container.
+carried_symbols <- function(x) {
+  symbols <- attr(x, "gnet_symbols")
+  if (!is.null(symbols) && any(colnames(x) %in% names(symbols))) unname(symbols[colnames(x)])
+}
+
 unpack <- function(x, assay) {
   if (inherits(x, "SummarizedExperiment")) {
     available <- SummarizedExperiment::assayNames(x)
     assay <- choose_assay(available, assay, length(SummarizedExperiment::assays(x)))
-    sheet <- as.data.frame(SummarizedExperiment::colData(x), optional = TRUE)
-    list(values = SummarizedExperiment::assay(x, assay), sheet = sheet)
+    list(
+      values = SummarizedExperiment::assay(x, assay),
+      sheet = plain_sheet(SummarizedExperiment::colData(x)),
+      symbols = symbols_in(SummarizedExperiment::rowData(x))
+    )
   } else if (inherits(x, "ExpressionSet")) {
     values <- Biobase::assayDataElement(x, if (is.null(assay)) "exprs" else assay)
     if (is.null(values)) {
       choose_assay(Biobase::assayDataElementNames(x), assay, 0)
     }
-    list(values = values, sheet = Biobase::pData(x))
+    list(values = values, sheet = Biobase::pData(x), symbols = symbols_in(Biobase::fData(x)))
+  } else if (inherits(x, "Seurat")) {
+    unpack_seurat(x, assay)
+  } else if (inherits(x, "DGEList")) {
+    list(values = x$counts, sheet = x$samples, symbols = symbols_in(x$genes))
   } else if (length(dim(x)) == 2) {
-    list(values = x)
+    list(values = x, symbols = carried_symbols(x))
   } else {
     input_error(
-      "X must be a matrix, a data frame, an ExpressionSet or a SummarizedExperiment, not ",
+      "X must be a matrix, a data frame, or a Bioconductor or Seurat object, not ",
       quoted(class(x)), "."
     )
   }
@@ -45,6 +89,8 @@ orientation <- function(study, genes_in) {
   }
   # t() keeps attributes, so gnet's own mark counts only on a data frame.
   if (is.null(genes_in) && is.data.frame(values)) genes_in <- attr(values, "genes_in")
+  # It does not keep those of a sparse matrix.
+  if (is.null(genes_in) && inherits(values, "sparseMatrix")) genes_in <- attr(values, "genes_in")
   if (!identical(genes_in, "rows") && !identical(genes_in, "columns")) {
     some <- function(names) if (!is.null(names)) paste0(" (", quoted(utils::head(names, 3)), ")")
     input_error(
@@ -69,6 +115,9 @@ values_to_wire <- function(values, transpose) {
       )
     }
   }
+  if (inherits(values, "DelayedArray") && DelayedArray::is_sparse(values)) {
+    values <- methods::as(values, "dgCMatrix")
+  }
   if (!inherits(values, "sparseMatrix")) {
     values <- as.matrix(values)
     if (!is.numeric(values) && !is.logical(values)) {
@@ -83,6 +132,7 @@ as_study <- function(x, genes_in = NULL, assay = NULL) {
   study <- unpack(x, assay)
   transpose <- orientation(study, genes_in) == "rows"
   matrix <- values_to_wire(study$values, transpose)
+  matrix$symbols <- names_to_wire(study$symbols)
   axis <- if (transpose) "rows" else "names"
   if (is.null(matrix[[axis]])) { # Python would number the genes from 0
     matrix[[axis]] <- names_to_wire(paste0("V", seq_len(dim(study$values)[2 - transpose])))

@@ -30,11 +30,11 @@ read_annotation <- function(path, ...) call_gnet("read_annotation", list(path), 
 
 #' @rdname files
 #' @export
-read_genes <- function(path) call_gnet("read_genes", list(path))
+read_genes <- function(path, ...) call_gnet("read_genes", list(path), list(...))
 
 #' @rdname files
 #' @export
-read_network <- function(path) call_gnet("read_network", list(path))
+read_network <- function(path, ...) call_gnet("read_network", list(path), list(...))
 
 #' @rdname files
 #' @export

@@ -149,4 +149,7 @@ call_on_data <- function(name, x, genes_in, assay, arguments, before = list(), a
   call_gnet(name, c(before, list(as_wire(data)), after), from_sheet(arguments, study))
 }
 
-genes_in_columns <- function(table) structure(table, genes_in = "columns")
+genes_in_columns <- function(table) {
+  attr(table, "genes_in") <- "columns"
+  table
+}

@@ -54,8 +54,23 @@ names_to_wire <- function(names) {
   if (!is.null(names)) vector_to_wire(as.character(names))
 }
 
+survival_columns <- function(x) {
+  if (!identical(attr(x, "type"), "right")) {
+    input_error(
+      "gnet fits right-censored times, and this Surv is of the type '", attr(x, "type"),
+      "'. Give Surv(time, event)."
+    )
+  }
+  as.data.frame(unclass(x))
+}
+
 frame_to_wire <- function(x) {
   named_rows <- .row_names_info(x) > 0 && is.character(attr(x, "row.names"))
+  for (name in names(x)[vapply(x, inherits, TRUE, "Surv")]) {
+    times <- survival_columns(x[[name]])
+    x[[name]] <- times[[1]]
+    x[[paste0(name, "_event")]] <- times[[2]]
+  }
   list(
     kind = "frame", items = unname(lapply(x, vector_to_wire)), count = nrow(x),
     names = names_to_wire(names(x)), rows = if (named_rows) names_to_wire(rownames(x))
@@ -82,7 +97,7 @@ to_wire <- function(x) {
     tables <- if (inherits(x, "gnet_network")) lapply(x[c("edges", "nodes")], frame_to_wire)
     c(list(kind = "result", saved = attr(x, "saved")), tables)
   } else if (inherits(x, "Surv")) {
-    frame_to_wire(as.data.frame(unclass(x)))
+    frame_to_wire(survival_columns(x))
   } else if (is.matrix(x) || inherits(x, c("data.frame", "DataFrame"))) {
     frame_to_wire(as.data.frame(x, optional = !is.null(colnames(x))))
   } else if (is.list(x)) {
@@ -134,6 +149,12 @@ from_wire <- function(wire) {
     list = lapply(wire$items, from_wire),
     frame = frame_from_wire(wire, lapply(wire$items, from_wire)),
     matrix = frame_from_wire(wire, as.data.frame(matrix(doubles_from_wire(wire), wire$count))),
+    sparse = Matrix::sparseMatrix(
+      read_numbers(wire$indices, "integer"),
+      p = read_numbers(wire$starts, "integer"), x = doubles_from_wire(wire), index1 = FALSE,
+      dims = c(wire$count, length(from_wire(wire$columns))),
+      dimnames = list(from_wire(wire$rows), from_wire(wire$columns))
+    ),
     result = structure(
       from_wire(wire$fields),
       summary = enc2utf8(wire$summary), saved = wire$saved, class = c(wire$class, "gnet_result")

@@ -19,9 +19,9 @@ read_samples(path, ...)
 
 read_annotation(path, ...)
 
-read_genes(path)
+read_genes(path, ...)
 
-read_network(path)
+read_network(path, ...)
 
 write_network(x, path, ...)
 
@@ -51,6 +51,6 @@ the format of Python's \code{save} and \code{gnet.load}; within R, \code{\link[=
 \dontshow{if (python_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 path <- tempfile(fileext = ".cx2")
 write_network(pc(simulate_network(genes = 20)$X), path)
-read_network(path)
+read_network(path, ...)
 \dontshow{\}) # examplesIf}
 }
