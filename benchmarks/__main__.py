@@ -8,6 +8,7 @@ TABLES = {
     "interfaces": "every feature through Python, the command line and R",
     "kernels": "the hot loops against the machine's limits",
     "scale": "time and memory of large jobs, threads and Dask",
+    "reading": "time and memory of reading single-cell files, beside scanpy",
     "calibration": "error rates on noise and beside signal; stability",
     "accuracy": "edge rankings against known networks",
     "ablation": "what each step of the ranking is worth",

@@ -81,7 +81,7 @@ def encode(value: Any, hook: Hook | None = None) -> Any:
     if isinstance(value, pd.DataFrame):
         rows = _names(value.index) if value.index.is_unique else None
         names = _names(value.columns) or _vector(value.columns.astype(str).to_numpy())
-        if value.shape[1] and all(isinstance(kind, pd.SparseDtype) for kind in value.dtypes):
+        if value.shape[1] and all(getattr(kind, "fill_value", 1) == 0 for kind in value.dtypes):
             sparse = value.sparse.to_coo().tocsc()
             parts = {"data": _bytes(sparse.data, "f8"), "indices": _bytes(sparse.indices, "i4")}
             parts["starts"] = _bytes(sparse.indptr, "i4")

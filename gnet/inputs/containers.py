@@ -81,6 +81,19 @@ def _from_matrix(matrix: Any, role: str) -> Any:
     return np.asarray(array).T
 
 
+def _from_sparse_columns(frame: pd.DataFrame, role: str) -> Any:
+    """Joined as they lie: pandas' own to_coo takes several times the time and memory."""
+    columns = [column.array for _, column in frame.items()]
+    ends = np.cumsum([0, *(column.npoints for column in columns)])
+    check_size(len(frame), len(columns), int(ends[-1]), role)
+    single = all(column.sp_values.dtype == np.float32 for column in columns)
+    values = np.concatenate(
+        [column.sp_values for column in columns], dtype="f4" if single else "f8", casting="unsafe"
+    )
+    rows = np.concatenate([column.sp_index.to_int_index().indices for column in columns])
+    return scipy.sparse.csr_array((values, rows, ends.astype("i4")), shape=frame.shape[::-1])
+
+
 def _from_frame(
     frame: pd.DataFrame, role: str, max_levels: int
 ) -> tuple[Any, dict[int, tuple[Any, ...]]]:
@@ -90,9 +103,7 @@ def _from_frame(
         [isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in dtypes]
     )
     if sparse.size and sparse.mean() > 0.5:  # the others, such as an outcome, are few
-        matrix = _from_matrix(
-            (frame if sparse.all() else frame.loc[:, sparse]).sparse.to_coo(), role
-        )
+        matrix = _from_sparse_columns(frame if sparse.all() else frame.loc[:, sparse], role)
         if sparse.all():
             return matrix, {}
         rest, coded = _from_frame(frame.loc[:, ~sparse], role, max_levels)

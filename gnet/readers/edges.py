@@ -33,6 +33,7 @@ SIGNS = {
     ),
     **dict.fromkeys(["", "0", "?", "+-", "-+", "+?", "-?", "unknown", "dual"], 0),
 }
+REGULON_ENDING = re.compile(r"(_extended)?[_ ]?\(([+-]|\d+g)\)$")  # as SCENIC names them
 OWN_HEADER = ["source", "target", "weight", "sign", "directed"]
 UNWEIGHTED = "gnet_unweighted"  # in the attrs of edges whose weights of 1 are only a default
 
@@ -165,21 +166,35 @@ def by_position(table: pd.DataFrame) -> pd.DataFrame:
 
 def _lists(source: Source) -> pd.DataFrame:
     """A line for each regulator: GMT's name, description and genes, or ARACNe's .adj."""
-    rows: list[tuple[Any, ...]] = []
     with source.opened() as file:
-        for name, *cells in (
-            split(line, "\t") for line in file if line.strip() and line[0] not in ">#"
-        ):
-            if source.extension == ".adj":
-                rows += [(name, *pair) for pair in zip(cells[::2], cells[1::2], strict=False)]
-            else:  # pySCENIC's regulons end in (+) or (-)
-                mode = "-" if name.endswith("(-)") else "+"
-                rows += [
-                    (re.sub(r"_?\([+-]\)$", "", name), gene, mode) for gene in cells[1:] if gene
-                ]
-    return pd.DataFrame(
-        rows, columns=["source", "target", "mi" if source.extension == ".adj" else "sign"]
-    )
+        lines = [line for line in file if line.strip() and line[0] not in ">#"]
+    rows: list[tuple[Any, ...]] = []
+    for line in lines:  # pySCENIC writes SOX2(+),tf=SOX2,score=3.1,NANOG
+        name, *cells = split(line, "\t" if "\t" in line else ",")
+        if source.extension == ".adj":
+            rows += [(name, *pair) for pair in zip(cells[::2], cells[1::2], strict=False)]
+        else:
+            regulator, mode = REGULON_ENDING.sub("", name), "-" if name.endswith("(-)") else "+"
+            rows += [(regulator, gene, mode) for gene in cells[1:] if gene and "=" not in gene]
+    if lines and not rows:
+        raise InputError(f"{source} lists no targets. Separate the fields of a line with tabs.")
+    third = "mi" if source.extension == ".adj" else "sign"
+    return pd.DataFrame(rows, columns=["source", "target", third])
+
+
+def _motif_table(source: Source, separator: str) -> pd.DataFrame:
+    """What `pyscenic ctx` writes: for each motif, a Python list of targets and importances."""
+    with source.opened() as file:
+        table = pd.read_csv(file, sep=separator, header=1, dtype=str, na_filter=False)[1:]
+    if not {"TargetGenes", "Context"} <= set(table.columns):
+        raise InputError(f"{source} lacks pySCENIC's TargetGenes or Context. Give the whole table.")
+    motifs = zip(table.iloc[:, 0], table["TargetGenes"], table["Context"], strict=True)
+    rows = [
+        (regulator, gene, importance, "-" if "repressing" in context else "+")
+        for regulator, targets, context in motifs
+        for gene, importance in re.findall(r"'([^']+)'\)?, (?:np\.\w+\()?([^)]+)\)", targets)
+    ]
+    return pd.DataFrame(rows, columns=OWN_HEADER[:4]).drop_duplicates(["source", "target", "sign"])
 
 
 def _own_table(source: Source) -> pd.DataFrame | None:
@@ -244,8 +259,10 @@ def _loose_table(source: Source, chosen: EdgeColumns) -> pd.DataFrame:
 def read_edges(source: Source, chosen: EdgeColumns) -> tuple[pd.DataFrame, Notes]:
     if source.extension in (".gmt", ".adj"):
         table = _lists(source)
-    elif not source.first_line():  # DREAM's format, without edges
+    elif not (first := source.first_line()):  # DREAM's format, without edges
         table = pd.DataFrame(columns=["source", "target"])
+    elif first.startswith((",,Enrichment", "\t\tEnrichment")):
+        table = _motif_table(source, first[0])
     elif (table := _own_table(source)) is None:
         table = _loose_table(source, chosen)
     try:

@@ -109,7 +109,8 @@ def read_matrix(
             `samples` must settle the question.
         samples: A sample sheet, which settles what is in doubt; or a list of the samples to read.
         names: The column that names the rows.
-        layer: A layer of a loom or .h5ad file, "raw" for the latter's raw, or a 10x feature type.
+        layer: A layer of a loom or .h5ad file, "raw" for the latter's raw, or a 10x feature type
+            or genome.
         sheet: A sheet of a workbook that has several.
         row_names: Whether the first column names the rows, if its whole numbers leave that open.
         header: Likewise, whether the first row names the columns.

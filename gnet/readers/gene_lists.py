@@ -7,7 +7,7 @@ from typing import Any
 from gnet._types import FilePath
 from gnet.declaration.methods import public
 from gnet.errors import InputError, listing
-from gnet.readers.layout import split
+from gnet.readers.layout import NUMBER, split
 from gnet.readers.matrices import plain
 from gnet.readers.text import Source
 
@@ -29,6 +29,8 @@ def _rows(source: Source) -> list[list[str]]:
         lines = [line for line in file if line.strip(' \t\r\n,;"') and line.lstrip()[0] != "#"]
     marks = {"\t": "\t", ";": ";", ",": ",", '" "': " "}  # the last is R's write.table
     separator = next((s for mark, s in marks.items() if lines and mark in lines[-1]), "\t")
+    if len(lines) > 1 and all(re.fullmatch(r"\d+ \S+\s*", line) for line in lines[1:]):
+        separator = " "  # and with quote = FALSE
     rows = [split(line, separator) for line in lines]
     while len(rows) > 2 and " " in rows[0][0] and not any(rows[0][1:]) and _rank(rows[0][0]) > 1:
         del rows[0]  # a title
@@ -37,6 +39,10 @@ def _rows(source: Source) -> list[list[str]]:
     if rows and len(rows[0]) == len(rows[-1]) - 1 and rows[-1][-1]:  # R's short header
         rows[0] = ["", *rows[0]]
     return rows
+
+
+def _word_over_numbers(cells: list[str]) -> bool:
+    return not NUMBER.fullmatch(cells[0]) and all(map(NUMBER.fullmatch, cells[1:]))
 
 
 @public
@@ -66,9 +72,8 @@ def read_genes(
 
     cells = max(columns, key=evidence, default=[""])
     headed = column is not None or any(_rank(name) < len(HEADERS) for name in [*rows, [""]][0])
-    headed = (
-        (headed or (width > 1 and cells[0] == "TF")) and cells[0] not in known and len(cells) > 1
-    )
+    headed |= width > 1 and (cells[0] == "TF" or any(map(_word_over_numbers, columns)))
+    headed &= cells[0] not in known and len(cells) > 1
     if not (genes := [name for name in cells[headed:] if name]):
         raise InputError(f"{source} names no genes. Give one name a line.")
     return list(dict.fromkeys(genes))

@@ -94,9 +94,11 @@ def find_layout(lines: list[str], source: str, separator: str | None = None) -> 
     filled = [(number, line) for number, line in enumerate(lines) if line.strip(' \t\r\n,;|"')]
     if not filled:
         raise InputError(f"{source} is empty. Give a table with a header row.")
-    separator = separator or _separator([line for _, line in filled])
+    # A licence in remarks can be longer than the table.
+    body = [line for _, line in filled if line[0] != "#"] or [line for _, line in filled]
+    separator = separator or _separator(body)
     rows = [split(line, separator) for _, line in filled]
-    width = _width(rows[len(rows) // 2 :])[0]
+    width = _width([split(line, separator) for line in body[len(body) // 2 :]])[0]
     used = max(max((i for i, cell in enumerate(row) if cell), default=0) + 1 for row in rows[-9:])
     for place, (number, line) in enumerate(filled):
         header, below = rows[place], rows[place + 1 :]

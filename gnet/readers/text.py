@@ -104,7 +104,8 @@ class Source:
         with _OPENERS.get(self.path.suffix.lower(), open)(self.path, "rb") as file:
             start = file.read(4096)
         kind = next((kind for magic, kind in BINARY_KINDS.items() if start.startswith(magic)), None)
-        if kind is None and b"\0" in start and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        wide = start.startswith((b"\xff\xfe", b"\xfe\xff"))  # UTF-16
+        if kind is None and not wide and re.search(rb"[\0-\x08]", start):
             kind = "a binary file, of a kind that gnet does not read"
         if kind is None:
             return InputError(

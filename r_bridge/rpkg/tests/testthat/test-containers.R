@@ -73,3 +73,64 @@ if (requireNamespace("SingleCellExperiment", quietly = TRUE)) {
     expect_equal(graph::numEdges(as_graphNEL(found)), nrow(found$edges))
   })
 }
+
+counts <- t(round(exp(values / 2)))
+sparse_counts <- Matrix::Matrix(counts, sparse = TRUE)
+on_counts <- function(x, y, ...) suppressWarnings(bmss(x, y, ...))$inclusion
+
+test_that("Seurat objects, DGELists and DelayedArrays give the matrix's fit, and stay sparse", {
+  expected <- on_counts(counts, outcome, genes_in = "rows")
+  expect_length(expected, 12)
+  if (requireNamespace("SeuratObject", quietly = TRUE)) {
+    cells <- SeuratObject::CreateSeuratObject(sparse_counts, meta.data = data.frame(y = outcome))
+    expect_equal(on_counts(cells, "y"), expected)
+    expect_equal(on_counts(cells, "y", assay = "RNA"), expected)
+    expect_equal(on_counts(cells, "y", assay = "data"), expected)
+    expect_identical(gnet:::as_study(cells)$matrix$kind, "sparse")
+    expect_error(bmss(cells, "y", assay = "ADT"), "'ADT'", class = "gnet_input_error")
+  }
+  if (requireNamespace("edgeR", quietly = TRUE)) {
+    genes <- data.frame(Symbol = letters[1:12])
+    study <- edgeR::DGEList(counts, samples = data.frame(y = outcome), genes = genes)
+    expect_equal(on_counts(study, "y"), expected)
+    learned <- suppressWarnings(dependency_network(study, regulators = c("a", "b")))
+    expect_setequal(ranking(learned)$source, c("G1", "G2"))
+  }
+  if (requireNamespace("DelayedArray", quietly = TRUE)) {
+    delayed <- DelayedArray::DelayedArray(sparse_counts)
+    expect_equal(on_counts(delayed, outcome, genes_in = "rows"), expected)
+    expect_identical(gnet:::as_study(delayed, "rows")$matrix$kind, "sparse")
+  }
+})
+
+test_that("a Surv is a Cox response wherever it is, if it is right-censored", {
+  time <- unname(exp(-outcome))
+  event <- seq_len(80) %% 4 > 0
+  expected <- bmss(simulated$X, data.frame(time, event))
+  expect_identical(expected$family, "cox")
+  if (requireNamespace("survival", quietly = TRUE)) {
+    left <- survival::Surv(time, event, type = "left")
+    expect_error(bmss(simulated$X, left), "'left'", class = "gnet_input_error")
+    if (requireNamespace("SummarizedExperiment", quietly = TRUE)) {
+      study <- SummarizedExperiment::SummarizedExperiment(t(values))
+      study$os <- survival::Surv(time, event)
+      study$left <- left
+      expect_equal(bmss(study, "os")$inclusion, expected$inclusion)
+      expect_equal(bmss(study, study$os)$inclusion, expected$inclusion)
+      expect_error(bmss(study, "left"), "'left'", class = "gnet_input_error")
+    }
+  }
+})
+
+test_that("a 10x folder is read as a sparse matrix that keeps its symbols", {
+  dir.create(folder <- tempfile())
+  Matrix::writeMM(sparse_counts, file.path(folder, "matrix.mtx"))
+  writeLines(paste0(rownames(counts), "\t", letters[1:12]), file.path(folder, "genes.tsv"))
+  writeLines(colnames(counts), file.path(folder, "barcodes.tsv"))
+  cells <- read_matrix(folder)
+  expect_s4_class(cells, "dgCMatrix")
+  expect_equal(as.matrix(cells), t(counts))
+  learned <- suppressWarnings(dependency_network(cells, regulators = c("a", "b")))
+  expect_setequal(ranking(learned)$source, c("G1", "G2"))
+  expect_equal(on_counts(Matrix::t(cells), outcome, genes_in = "rows"), on_counts(cells, outcome))
+})
