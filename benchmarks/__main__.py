@@ -11,7 +11,7 @@ TABLES = {
     "reading": "time and memory of reading single-cell files, beside scanpy",
     "calibration": "error rates on noise and beside signal; stability",
     "accuracy": "edge rankings against known networks",
-    "ablation": "what each step of the ranking is worth",
+    "real_rankings": "edge rankings on real expression data, beside the peers",
     "prediction": "nested prediction beside the lasso",
     "papers": "the papers' tables",
 }

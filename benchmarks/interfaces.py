@@ -40,10 +40,10 @@ FEATURES: dict[str, tuple[Any, str, str]] = {
         f"{NETWORK} dependency",
         "dependency_network(X)",
     ),
-    "and ranking": (
-        lambda X, s: gnet.dependency_network(X).ranking(),
-        f"{NETWORK} dependency --ranking r.tsv",
-        "ranking(dependency_network(X))",
+    "rank_edges": (
+        lambda X, s: gnet.rank_edges(X),
+        NETWORK.replace("network", "rank", 1).removesuffix(" --method"),
+        "rank_edges(X)",
     ),
     "pca_cmi": (lambda X, s: gnet.pca_cmi(X), f"{NETWORK} pca-cmi", "pca_cmi(X)"),
     "ipca_cmi": (lambda X, s: gnet.ipca_cmi(X), f"{NETWORK} ipca-cmi", "ipca_cmi(X)"),

@@ -8,42 +8,45 @@ import pandas as pd
 from benchmarks.common import seconds
 
 
-def _ranking(X: pd.DataFrame, weights: Any) -> pd.DataFrame:
-    source, target = np.nonzero(~np.eye(X.shape[1], dtype=bool))
-    return pd.DataFrame(
-        {"source": X.columns[source], "target": X.columns[target], "score": weights[source, target]}
-    )
+def _ranking(weights: pd.DataFrame) -> pd.DataFrame:
+    """From regulators x targets."""
+    table = weights.stack().rename_axis(["source", "target"]).reset_index(name="score")
+    return table[table.source != table.target]
 
 
-def correlation(X: pd.DataFrame) -> pd.DataFrame:
-    return _ranking(X, np.abs(np.nan_to_num(np.corrcoef(X.T))))
+def _columns(X: pd.DataFrame, names: Any) -> pd.DataFrame:
+    return X if names is None else X[names]
 
 
-def genie3(X: pd.DataFrame) -> pd.DataFrame:
-    """Random forests with sqrt features: 1,000 trees, and fewer past 100 samples."""
+def correlation(X: pd.DataFrame, regulators: Any = None, targets: Any = None) -> pd.DataFrame:
+    X = ((X - X.mean()) / X.std()).fillna(0)
+    return _ranking((_columns(X, regulators).T @ _columns(X, targets)).abs() / (len(X) - 1))
+
+
+def genie3(X: pd.DataFrame, regulators: Any = None, targets: Any = None) -> pd.DataFrame:
+    """Random forests with sqrt features: 1,000 trees, fewer past 100 samples, 100 on real sets."""
     from sklearn.ensemble import RandomForestRegressor
 
-    values, weights = (X / X.std()).fillna(0).to_numpy(), np.zeros((X.shape[1],) * 2)
-    trees = int(np.clip(100_000 / len(X), 50, 1000))
-    for target in range(X.shape[1]):
-        others = np.arange(X.shape[1]) != target
+    X, weights = (X / X.std()).fillna(0), {}
+    trees = 100 if targets is not None else int(np.clip(100_000 / len(X), 50, 1000))
+    for target, values in _columns(X, targets).items():
+        others = _columns(X, regulators).drop(columns=target, errors="ignore")
         forest = RandomForestRegressor(trees, max_features="sqrt", random_state=0)
-        weights[others, target] = forest.fit(
-            values[:, others], values[:, target]
-        ).feature_importances_
-    return _ranking(X, weights)
+        weights[target] = pd.Series(forest.fit(others, values).feature_importances_, others.columns)
+    return _ranking(pd.DataFrame(weights).fillna(0))
 
 
-def grnboost2(X: pd.DataFrame, targets: Any = None) -> pd.DataFrame:
+def grnboost2(X: pd.DataFrame, regulators: Any = None, targets: Any = None) -> pd.DataFrame:
     """arboreto's own routine for one target; its Dask entry point no longer runs."""
     from arboreto.core import SGBM_KWARGS, infer_partial_network
 
-    values, names = X.to_numpy(float), list(X.columns)
+    sources = _columns(X, regulators)
+    values, names = sources.to_numpy(float), list(sources)
     parts = [
         infer_partial_network(
             "GBM", SGBM_KWARGS, values, names, gene, X[gene].to_numpy(float), seed=0
         )
-        for gene in (names if targets is None else targets)
+        for gene in _columns(X, targets)
     ]
     return pd.concat(parts).set_axis(["source", "target", "score"], axis=1)
 
@@ -51,7 +54,7 @@ def grnboost2(X: pd.DataFrame, targets: Any = None) -> pd.DataFrame:
 def grnboost2_seconds(X: pd.DataFrame, sampled: int) -> float:
     """For all targets, from evenly spaced ones."""
     targets = X.columns[:: X.shape[1] // sampled]
-    return seconds(lambda: grnboost2(X, targets)) / len(targets) * X.shape[1]
+    return seconds(lambda: grnboost2(X, None, targets)) / len(targets) * X.shape[1]
 
 
 def numpy_kendall(values: Any) -> Any:

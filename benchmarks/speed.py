@@ -112,13 +112,10 @@ def networks() -> Iterator[Row]:
         ),
         ("`all_leukemia`, 128 × 2,000", most_variable(leukaemia(), 2000), 40),
     ]:
-        ours = seconds(lambda X=X: gnet.dependency_network(X, threads=1).ranking())
-        yield ratio(
-            f"Dependency network and ranking, {label}",
-            ours,
-            "GRNBoost2",
-            peers.grnboost2_seconds(X, sampled),
-        )
+        theirs = peers.grnboost2_seconds(X, sampled)
+        for method in (gnet.rank_edges, gnet.dependency_network):
+            ours = seconds(lambda X=X, method=method: method(X, threads=1))
+            yield ratio(f"`{method.__name__}`, {label}", ours, "GRNBoost2", theirs)
 
 
 def skeletons() -> Iterator[Row]:

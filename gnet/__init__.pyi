@@ -5,6 +5,7 @@ from ._version import __version__ as __version__
 from .association.liquid import liquid_association_network as liquid_association_network
 from .association.pairs import association_network as association_network
 from .dependency.learning import dependency_network as dependency_network
+from .dependency.ranking.method import rank_edges as rank_edges
 from .dependency.result import DependencyNetwork as DependencyNetwork
 from .errors import CollinearityWarning as CollinearityWarning
 from .errors import DivergenceError as DivergenceError

@@ -64,7 +64,9 @@ def test_the_factors_are_the_hidden_ones(rng):
     X.iloc[:, 1:100] += X[["g0"]].to_numpy()
     learned = gnet.dependency_network(X)
     assert learned.factors.shape[1] == 0
-    assert learned.network().nodes.degree["g0"] == 99
+    edges = learned.network().edges
+    assert set(X.columns[1:100]) <= set(edges.target[edges.source == "g0"])
+    assert len(edges) <= 99 / 0.95
 
 
 @pytest.mark.parametrize("samples", [6, 20])

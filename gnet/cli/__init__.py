@@ -15,6 +15,7 @@ COMMANDS = {
     "select": ("selection", "Find the genes that predict an outcome."),
     "predict": ("results", "Apply a saved fit to new samples."),
     "network": ("networks", "Infer a gene network."),
+    "rank": ("ranks", "Rank directed edges, as GRNBoost2 does."),
     "sample": ("results", "Simulate samples from a saved dependency network."),
     "evaluate": ("results", "Score edges against a known truth."),
 }

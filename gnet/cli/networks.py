@@ -91,13 +91,24 @@ def _check_options(method: Callable[..., Any], given: Arguments) -> None:
     whole("--top", given.get("top", 0), 0)
 
 
+def check_ranking_path(path: Path, format: str | None) -> None:
+    format_for(path, format) if format else loading.table_path(path)
+
+
+def write_ranking(ranked: Any, path: Path, format: str | None) -> None:
+    if format is None:
+        loading.write_table(ranked, path)
+    else:
+        gnet.Network.from_edges(ranked).write(path, format)
+
+
 def _run(given: Arguments) -> None:
     method = methods.chosen("network", given.get("method", "dependency"))
     _check_options(method, given)
     out, ranking, format, top = map(given.get, ("out", "ranking", "format", "top"))
     out_format = format_for(given["out"], None if ranking else format)
     if ranking is not None:
-        format_for(ranking, format) if format else loading.table_path(ranking)
+        check_ranking_path(ranking, format)
     resumed = Path(f"{given['checkpoint']}.ranking") if "checkpoint" in given else None
     loading.check_paths(
         given,
@@ -121,11 +132,7 @@ def _run(given: Arguments) -> None:
         if "save" in given:
             result.save(given["save"])
         if ranking is not None:
-            ranked = result.ranking(top, client=client, checkpoint=resumed)
-            if format is None:
-                loading.write_table(ranked, ranking)
-            else:
-                gnet.Network.from_edges(ranked).write(ranking, format)
+            write_ranking(result.ranking(top, client=client, checkpoint=resumed), ranking, format)
     if y is not None:
         found = found.annotate(gnet.bmss(X, y, **o.only(options, FOR_THE_OUTCOME)))
     if annotation is not None:

@@ -1,7 +1,7 @@
 """What methods know of their data: centred columns of equal length, free of the covariates."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,6 +63,15 @@ class Columns(ABC):
     def dense(self) -> "DenseColumns":
         return DenseColumns(self.extra, self.basis, simd.pad(self.block(slice(None))))
 
+    def sample_blocks(self, execution: Execution) -> Iterator[Array]:
+        """All the columns, at as many samples at a time as may be dense."""
+        yield self.block(slice(None))
+
+    def at_most(self, samples: int) -> "DenseColumns":
+        """The variables' first columns at evenly spaced samples, standardised again."""
+        chosen = np.linspace(0, self.samples, min(samples, self.samples), endpoint=False, dtype=int)
+        return DenseColumns.of(self.block(chosen)[: self.variables])
+
     def rows(self, variables: Array) -> Array:
         """These variables' first columns."""
         return self.take(variables).block(slice(None))[: len(variables)]
@@ -118,6 +127,12 @@ def with_intercept(basis: Array) -> Array:
 @dataclass(frozen=True, eq=False)
 class DenseColumns(Columns):
     padded: Array  # columns x samples, then zeros up to the kernels' multiple
+
+    @classmethod
+    def of(cls, rows: Array) -> "DenseColumns":
+        """Continuous variables, without covariates."""
+        bare = cls(layout_of(np.zeros(len(rows), int)), np.empty((rows.shape[1], 0)), rows)
+        return replace(bare, padded=simd.pad(bare.standardised(rows)))
 
     @property
     def matrix(self) -> Array:

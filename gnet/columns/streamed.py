@@ -42,10 +42,13 @@ class StreamedColumns(Columns):
             )
             yield [np.hstack(side) for side in zip(*blocks, strict=True)]
 
+    def sample_blocks(self, execution: Execution) -> Iterator[Array]:
+        return (block for (block,) in self._blocks(Execution(execution.threads, False)))
+
     def products(self, execution: Execution, spare_bytes: float) -> Products:
-        table, quiet = empty_table(self.count, self.count), Execution(execution.threads, False)
-        for (block,) in self._blocks(quiet):
-            add_products(table, block, quiet)
+        table = empty_table(self.count, self.count)
+        for block in self.sample_blocks(execution):
+            add_products(table, block, Execution(execution.threads, False))
         return Products(table, np.empty((self.count, 0)), self.effective_samples - 1)
 
     def crosses(self, others: Columns, execution: Execution) -> Callable[[Array], Array]:

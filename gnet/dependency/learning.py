@@ -1,39 +1,24 @@
 """Learns a dependency network: one Bayesian regression for each variable."""
 
-import os
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from gnet._types import Array, FilePath
+from gnet._types import FilePath
 from gnet.calibration.null import dependent_samples
 from gnet.declaration.methods import Method, group
-from gnet.dependency.features import shallow_counts
 from gnet.dependency.hidden import hidden_factors
-from gnet.dependency.knockouts import knocked_out, samples_by_gene
 from gnet.dependency.priors import learned_prior
+from gnet.dependency.problem import Problem
 from gnet.dependency.regressions import Regressions, summarise
 from gnet.dependency.result import DependencyNetwork
-from gnet.dependency.roles import Roles
-from gnet.errors import InputError, InterpretationWarning, LimitWarning, counted
-from gnet.inputs.covariates import covariate_table
-from gnet.inputs.design import Design
-from gnet.inputs.joining import join
-from gnet.inputs.names import checked_weights, match_genes
-from gnet.inputs.prepare import Preparation, prepare, working_bytes
-from gnet.network.reading import as_network
-from gnet.notes import Note, Notes, announce
-from gnet.readers.edges import is_weighted, unused_numbers
-from gnet.readers.gene_lists import read_genes
-from gnet.regression.engine import SMALLER, regress
+from gnet.errors import LimitWarning, counted
+from gnet.notes import Note, announce
+from gnet.regression.engine import regress
 from gnet.regression.settings import SearchSettings
 from gnet.running.batches import Execution
-from gnet.running.resources import require_memory
-
-LISTED_EDGE_WEIGHT = 10.0  # of prior edges that come without weights
 
 
 @Method("network", "dependency", after=DependencyNetwork.network)
@@ -91,33 +76,8 @@ def dependency_network(
     """
     arguments = locals()
     settings, execution = group(SearchSettings, arguments), group(Execution, arguments)
-    joined = join(X, covariates=covariates, candidates=candidates)
-    table, lists = joined.table, {}
-    for role, names in {"regulators": regulators, "targets": targets}.items():
-        if names is not None:
-            if (
-                isinstance(names, os.PathLike | str)
-                and names not in table.names
-                and os.path.isfile(names)
-            ):
-                names = read_genes(names, among=[*table.names, *table.naming.symbols.values()])
-            lists[role], notes = match_genes(names, table.names, table.samples, role, table.naming)
-            table = table.noting(*notes)
-    how = Preparation(
-        transform, top_variable, seed, [name for found in lists.values() for name in found]
-    )
-    how = replace(how, literal=settings.paper, kinds=knocked_out(knockouts, table.samples))
-    require_memory(working_bytes(table, how), memory, "This network", SMALLER)
-    design = prepare(table, covariate_table(joined.sheets.get("covariates")), how)
-    sides = (
-        _variables(design, lists.get("regulators"), "regulators"),
-        _variables(design, lists.get("targets"), "targets"),
-    )
-    if len(np.union1d(*sides)) < 2:
-        raise InputError(f"A network needs at least two usable genes. {' '.join(design.notes)}")
-    knocked, notes = samples_by_gene(knockouts, design)
-    favoured, said = _prior_edges(prior_edges, design, sides[0])
-    roles = Roles(*sides, knocked, favoured, _prior_weights(prior_weights, design, sides[0]))
+    problem = Problem.of(arguments, settings.paper)
+    design, roles, notes = problem.design, problem.roles, problem.notes
     columns = roles.tested_columns(design, settings)
     hidden = hidden_factors(columns, 0 if settings.paper and factors == "auto" else factors)
     job = roles.regressions_on(design, columns, hidden, settings).fitted_to(execution)
@@ -147,66 +107,9 @@ def dependency_network(
         hidden[used],
         regressions,
         replace(settings, max_size=largest),
-        design.notes + notes + said,
-        shallow_counts(table.take_samples(design.rows), design),
+        design.notes + notes,
+        problem.counts,
     )
     network.remember(execution)
     announce(*network.notes)
     return network
-
-
-def _variables(design: Design, names: pd.Index | None, role: str) -> Array:
-    chosen = (
-        np.arange(len(design.names)) if names is None else np.flatnonzero(design.names.isin(names))
-    )
-    if not len(chosen):
-        raise InputError(f"All the {role} were left out. {' '.join(design.notes)}")
-    return chosen
-
-
-def _prior_weights(weights: Any, design: Design, regulators: Array) -> Array | None:
-    if weights is None:
-        return None
-    series = checked_weights(weights, design.all_names, design.samples, design.naming)[0]
-    return np.asarray(series.reindex(design.names[regulators], fill_value=1.0), float)
-
-
-def _prior_edges(
-    given: Any, design: Design, regulators: Array
-) -> tuple[dict[int, tuple[Array, Array]], Notes]:
-    if given is None:
-        return {}, ()
-    network = as_network(given)._in_names_of(design)
-    edges, notes = network.edges, Notes()
-    signed = (edges["weight"] < 0).any()  # as in CollecTRI: these weights are modes of regulation
-    if signed or not is_weighted(edges):
-        edges = edges.assign(weight=LISTED_EDGE_WEIGHT)
-        if signed or len(unused_numbers(edges)):
-            why = "has signed weights" if signed else "has no column named as the weight"
-            text = (
-                f"prior_edges {why}, so each edge has the odds {LISTED_EDGE_WEIGHT:g}. To choose "
-                "a column, use read_network(path, weight=...) or --edge-weight."
-            )
-            notes = (Note(text, InterpretationWarning),)
-    elif not edges["weight"].between(0, 1e9).all():
-        raise InputError("The weights of prior_edges are prior odds: numbers from 0 to 1e9.")
-    elif (edges["weight"] == 1).all():
-        text = "Every weight of prior_edges is 1, as for any other pair. To favour them, drop it."
-        notes = (Note(text, InterpretationWarning),)
-    known = design.all_names, design.samples, "genes of prior_edges", design.naming
-    notes += match_genes(network.nodes.index, *known)[1]
-    back = edges[~edges["directed"]].rename(columns={"source": "target", "target": "source"})
-    arcs = pd.concat([edges, back])
-    arcs = arcs.assign(
-        source=design.names[regulators].get_indexer(arcs["source"]),
-        target=design.names.get_indexer(arcs["target"]),
-    )
-    odds = (
-        arcs[(arcs["source"] >= 0) & (arcs["target"] >= 0)]
-        .groupby(["target", "source"])["weight"]
-        .max()
-    )
-    return {
-        int(own.index[0][0]): (own.index.get_level_values(1).to_numpy(), own.to_numpy(float))
-        for _, own in odds.groupby(level=0)
-    }, notes

@@ -10,7 +10,7 @@ from gnet._types import Array, FilePath
 from gnet.declaration.methods import public
 from gnet.dependency.edges import edges_at
 from gnet.dependency.knockouts import KnockoutResponse
-from gnet.dependency.ranking import scores
+from gnet.dependency.ranking.scores import as_table, ranked, shown
 from gnet.dependency.regressions import Regressions
 from gnet.dependency.roles import Roles
 from gnet.dependency.sampling import Schedule, sample
@@ -121,28 +121,16 @@ class DependencyNetwork(Result):
     ) -> pd.DataFrame:
         """Directed edges, best first: source, target, score and sign.
 
-        The score orders the edges and is not a probability; for those, use `network`. The first
-        call runs a second pass of regressions, which takes about half as long as the network did.
+        The score orders the edges and is not a probability; for those, use `network`. It is
+        worked out on the first call. `rank_edges` gives the same table without the network.
         """
-        shown = slice(None if top is None else whole("top", top, 0))
+        rows = shown(top)
         if "_ranked" not in vars(self):
             how = self.execution(
                 threads=threads, progress=progress, client=client, checkpoint=checkpoint
             )
-            columns = scores(self.design, self.roles, self.regressions, self.counts, how)
-            order = np.argsort(-columns[2])
-            vars(self)["_ranked"] = [column[order] for column in columns]
-        source, target, score, effect = (column[shown] for column in vars(self)["_ranked"])
-        names = self.design.names
-        return pd.DataFrame(
-            {
-                "source": names.take(source),
-                "target": names.take(target),
-                "score": score.copy(),
-                "sign": np.where(effect < 0, -1, 1),
-            },
-            copy=False,
-        )
+            vars(self)["_ranked"] = ranked(self.design, self.roles, self.counts, how)
+        return as_table(vars(self)["_ranked"], self.design.names, rows)
 
     @public
     def sample(

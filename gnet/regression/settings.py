@@ -156,9 +156,9 @@ def pilot_effort(effort: Effort) -> Effort:
     return replace(effort, max_models=1, stage1=0, stage2=3, patience=1, chains=2, max_steps=1)
 
 
-def ranking_effort(samples: int, candidates: int) -> Effort:
+def ranking_effort(samples: int, candidates: int, portion: float = 1.0) -> Effort:
     """Only the order of the effects matters, so no good model needs finding or keeping."""
-    ease = 4096 / max(candidates, 1)
+    ease = portion * 4096 / max(candidates, 1)
     return replace(
         network_effort(SearchSettings(), samples, candidates),
         max_models=1,

@@ -146,6 +146,8 @@ def test_network_sample_and_evaluate(run, tmp_path):
     scores = dict(line.split("\t") for line in run("evaluate ranked.tsv truth.tsv").splitlines())
     expected = gnet.evaluate(gnet.load("net.gnet").ranking(), DATA.truth)["AUPR"]
     assert float(scores["AUPR"]) == pytest.approx(expected, abs=1e-5)
+    run("rank x.tsv.gz --samples sheet.csv --candidates state --out alone.tsv")
+    assert (tmp_path / "alone.tsv").read_text() == (tmp_path / "ranked.tsv").read_text()
     run("network x.tsv.gz --samples sheet.csv --method association --outcome state --out h.graphml")
     assert gnet.read_network("h.graphml").nodes.inclusion["G1"] > 0.9
 

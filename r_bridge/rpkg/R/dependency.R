@@ -3,6 +3,7 @@
 #' `dependency_network()` regresses every gene on the others; given a fit, it takes the selected
 #' genes and the outcome. From its result, `network()` gives the edges at a false discovery rate,
 #' `ranking()` all directed edges in order, and `sample_network()` or `simulate()` new samples.
+#' `rank_edges()` gives the ranking straight from the data, several times sooner.
 #'
 #' @inheritParams bmss
 #' @param object A `gnet_dependency_network`.
@@ -27,6 +28,12 @@ network <- function(object, ...) call_gnet(".network", list(object), list(...))
 #' @rdname dependency_network
 #' @export
 ranking <- function(object, ...) call_gnet(".ranking", list(object), list(...))
+
+#' @rdname dependency_network
+#' @export
+rank_edges <- function(X, ..., genes_in = NULL, assay = NULL) {
+  call_on_data("rank_edges", X, genes_in, assay, list(...))
+}
 
 #' @rdname dependency_network
 #' @export

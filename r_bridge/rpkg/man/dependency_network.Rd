@@ -4,6 +4,7 @@
 \alias{dependency_network}
 \alias{network}
 \alias{ranking}
+\alias{rank_edges}
 \alias{sample_network}
 \alias{simulate.gnet_dependency_network}
 \title{Learn a dependency network}
@@ -14,20 +15,23 @@ network(object, ...)
 
 ranking(object, ...)
 
+rank_edges(X, ..., genes_in = NULL, assay = NULL)
+
 sample_network(object, ...)
 
 \method{simulate}{gnet_dependency_network}(object, nsim = 1, seed = NULL, ...)
 }
 \arguments{
-\item{X}{A matrix, sparse Matrix or data frame; or an ExpressionSet, SummarizedExperiment or
-SingleCellExperiment.}
+\item{X}{A matrix, sparse Matrix, DelayedArray or data frame; or an ExpressionSet, DGEList,
+SummarizedExperiment, SingleCellExperiment or Seurat object.}
 
 \item{...}{Arguments of the Python function of the same name, such as \code{covariates}, \code{seed} and
 \code{threads}. Those that hold a value for each sample may name columns of the sample data.}
 
 \item{genes_in}{\code{"rows"} or \code{"columns"}. A matrix or data frame needs it.}
 
-\item{assay}{The assay of a container that has several. By default \code{"logcounts"}.}
+\item{assay}{The assay of a container that has several. By default \code{"logcounts"}. Of a Seurat
+object, an assay or a layer; by default the counts of its default assay.}
 
 \item{object}{A \code{gnet_dependency_network}.}
 
@@ -40,6 +44,7 @@ A \code{gnet_dependency_network}; a \code{gnet_network}; and data frames.
 \code{dependency_network()} regresses every gene on the others; given a fit, it takes the selected
 genes and the outcome. From its result, \code{network()} gives the edges at a false discovery rate,
 \code{ranking()} all directed edges in order, and \code{sample_network()} or \code{simulate()} new samples.
+\code{rank_edges()} gives the ranking straight from the data, several times sooner.
 }
 \examples{
 \dontshow{if (python_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

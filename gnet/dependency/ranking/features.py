@@ -6,12 +6,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from gnet._types import Array
+from gnet.columns.layout import variable_blocks
 from gnet.columns.protocol import Columns, DenseColumns
 from gnet.inputs.design import Design
 from gnet.inputs.gaps import Gaps
 from gnet.inputs.profile import profile
-from gnet.inputs.scaling import STREAMED_ABOVE, learn_columns
-from gnet.inputs.table import Table
+from gnet.inputs.scaling import learn_columns
+from gnet.inputs.table import Table, evenly_spaced
 from gnet.running.batches import Execution, ranges, run_batches, span
 from pyx_core import kendall, simd
 from pyx_core.stop import Stop
@@ -20,6 +21,8 @@ OFFSET = 0.1  # of a gene's mean, added before the log
 SHALLOW = 20  # counts a sample
 LEAST_COUNTS = 30  # of a gene in all samples
 MOST_CURVES = 2000
+CURVE_VALUES = 2**25  # of all the curves, which are dense
+SCREENED_SAMPLES = 2000
 CURVE_ALPHA = 0.01  # for each curve, over all targets
 
 
@@ -33,21 +36,29 @@ def stabilised(design: Design) -> Columns:
     Their noise grows with their level. Log expression and centred data are left alone.
     """
     plain, encoding = continuous(design), design.encoding
-    small = len(design.names) * len(design.samples) <= STREAMED_ABOVE
     genes = plain[encoding.centre[plain] > 0]
-    if design.transform.kind != "none" or not small or not len(genes):
+    if design.transform.kind != "none" or len(genes) < max(1, 0.8 * len(plain)):
         return design.columns
-    values = encoding.unadjusted(design.matrix, design.basis)[genes]
-    values = 1 + values / encoding.centre[genes, None]
+
+    def relative(some: Array) -> Array:
+        """Each gene's values over their mean."""
+        values = design.columns.rows(some) * encoding.scale[some, None]
+        values += encoding.slopes[some] @ design.basis.T
+        return np.asarray(1 + values / encoding.centre[some, None])
+
+    values = relative(evenly_spaced(genes, 2000, len(design.samples)))
     lowest = values.min(axis=1)
     floored = lowest > -OFFSET
-    if floored.sum() < 0.8 * len(plain) or (lowest[floored] < OFFSET).mean() < 0.05:
+    if floored.mean() * len(genes) < 0.8 * len(plain) or (lowest[floored] < OFFSET).mean() < 0.05:
         return design.columns
     if (values < 1e-6).mean() > 0.2:
         return design.columns
-    matrix = design.matrix.copy()
-    logs = np.log(np.maximum(values[floored], 0) + OFFSET)
-    matrix[genes[floored]] = design.columns.standardised(logs)
+    matrix = np.array(design.columns.block(slice(None)))  # with so few zeros, no larger when dense
+    for block in variable_blocks(len(genes), len(design.samples)):
+        values = relative(genes[span(block)])
+        floored = values.min(axis=1) > -OFFSET
+        logs = np.log(np.maximum(values[floored], 0) + OFFSET)
+        matrix[genes[span(block)][floored]] = design.columns.standardised(logs)
     return DenseColumns(encoding.extra, design.basis, simd.pad(matrix))
 
 
@@ -90,26 +101,33 @@ def _curves(rows: Array, columns: Columns) -> Array:
 
 
 def with_curves(
-    columns: Columns, genes: Array, targets: Array, execution: Execution
+    columns: Columns, genes: Array, targets: Array, portion: float, execution: Execution
 ) -> tuple[Columns, Array]:
-    """Add these genes' curves that some target clearly follows. Returns each variable's gene."""
-    count, samples = columns.variables, columns.effective_samples
+    """Add the clearest `portion` of the curves that some target follows beyond chance.
+
+    Also returns each variable's gene.
+    """
+    count, samples = columns.variables, min(columns.effective_samples, SCREENED_SAMPLES)
     least = -ndtri(CURVE_ALPHA / 2 / len(targets)) / np.sqrt(samples)
-    if count * columns.samples > STREAMED_ABOVE or least > 0.9 or not len(genes):
+    if least > 0.9 or not len(genes) or not portion:
         return columns, np.arange(count)
-    responses = columns.rows(targets).astype(np.float32)
+    seen = columns.dense() if columns.samples <= SCREENED_SAMPLES else columns.at_most(samples)
+    responses = seen.rows(targets).astype(np.float32)
 
-    def screen(block: range, stop: Stop) -> tuple[Array, Array, Array]:
-        curves, owner = (
-            _curves(columns.rows(genes[span(block)]), columns),
-            np.tile(genes[span(block)], 2),
-        )
-        fit = np.abs(curves.astype(np.float32) @ responses.T) / (samples - 1)
-        fit[owner[:, None] == targets] = 0
-        best = fit.max(axis=1)
-        return curves[best > least], owner[best > least], best[best > least]
+    def screen(block: range, stop: Stop) -> Array:
+        own = genes[span(block)]
+        fit = np.abs(_curves(seen.rows(own), seen).astype(np.float32) @ responses.T)
+        fit[np.tile(own, 2)[:, None] == targets] = 0
+        return np.asarray(fit.max(axis=1).reshape(2, -1) / (seen.effective_samples - 1))
 
-    parts = run_batches(screen, ranges(len(genes), 128), execution.local(), "Curves")
-    curves, owner, strength = map(np.concatenate, zip(*parts, strict=True))
-    kept = np.sort(np.argsort(-strength, kind="stable")[:MOST_CURVES])
-    return columns.extended(curves[kept]), np.append(np.arange(count), owner[kept])
+    fit = np.hstack(run_batches(screen, ranges(len(genes), 128), execution.local(), "Curves"))
+    most = min(
+        round(portion * np.count_nonzero(fit > least)), MOST_CURVES, CURVE_VALUES // columns.samples
+    )
+    shape, place = np.divmod(np.sort(np.argsort(-fit.ravel(), kind="stable")[:most]), len(genes))
+    curves = np.empty((most, columns.samples))
+    for block in variable_blocks(most, 4 * columns.samples):
+        distinct, own = np.unique(genes[place[span(block)]], return_inverse=True)
+        both = _curves(columns.rows(distinct), columns)
+        curves[span(block)] = both[shape[span(block)] * len(distinct) + own]
+    return columns.extended(curves), np.append(np.arange(count), genes[place])

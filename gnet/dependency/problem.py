@@ -1,0 +1,126 @@
+"""From a user's arguments to the data and roles that a network or a ranking works on."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnet._types import Array
+from gnet.dependency.knockouts import knocked_out, samples_by_gene
+from gnet.dependency.ranking.features import shallow_counts
+from gnet.dependency.roles import Roles
+from gnet.errors import InputError, InterpretationWarning
+from gnet.inputs.covariates import covariate_table
+from gnet.inputs.design import Design
+from gnet.inputs.joining import join
+from gnet.inputs.names import checked_weights, match_genes
+from gnet.inputs.prepare import Preparation, prepare, working_bytes
+from gnet.inputs.table import Table
+from gnet.network.reading import as_network
+from gnet.notes import Note, Notes
+from gnet.readers.edges import is_weighted, unused_numbers
+from gnet.readers.gene_lists import read_genes
+from gnet.regression.engine import SMALLER
+from gnet.running.resources import require_memory
+
+LISTED_EDGE_WEIGHT = 10.0  # of prior edges that come without weights
+
+
+@dataclass(frozen=True)
+class Problem:
+    design: Design
+    roles: Roles
+    counts: Table | None  # if they are shallow, because the ranking transforms them anew
+    notes: Notes  # beyond the design's
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any], literal: bool) -> "Problem":
+        """`given` holds the public function's arguments."""
+        joined = join(given["X"], covariates=given["covariates"], candidates=given["candidates"])
+        table, lists = joined.table, {}
+        for role in ("regulators", "targets"):
+            if (names := given[role]) is not None:
+                is_text = isinstance(names, os.PathLike | str)
+                if is_text and names not in table.names and os.path.isfile(names):
+                    names = read_genes(names, among=[*table.names, *table.naming.symbols.values()])
+                lists[role], notes = match_genes(
+                    names, table.names, table.samples, role, table.naming
+                )
+                table = table.noting(*notes)
+        named = [name for found in lists.values() for name in found]
+        how = Preparation(given["transform"], given["top_variable"], given["seed"], named)
+        how = replace(how, literal=literal, kinds=knocked_out(given["knockouts"], table.samples))
+        require_memory(working_bytes(table, how), given["memory"], "This network", SMALLER)
+        design = prepare(table, covariate_table(joined.sheets.get("covariates")), how)
+        regulators, targets = (
+            _variables(design, lists.get(r), r) for r in ("regulators", "targets")
+        )
+        if len(np.union1d(regulators, targets)) < 2:
+            raise InputError(f"A network needs at least two usable genes. {' '.join(design.notes)}")
+        knocked, notes = samples_by_gene(given["knockouts"], design)
+        favoured, said = _prior_edges(given["prior_edges"], design, regulators)
+        weights = _prior_weights(given["prior_weights"], design, regulators)
+        roles = Roles(regulators, targets, knocked, favoured, weights)
+        return cls(
+            design, roles, shallow_counts(table.take_samples(design.rows), design), notes + said
+        )
+
+
+def _variables(design: Design, names: pd.Index | None, role: str) -> Array:
+    chosen = (
+        np.arange(len(design.names)) if names is None else np.flatnonzero(design.names.isin(names))
+    )
+    if not len(chosen):
+        raise InputError(f"All the {role} were left out. {' '.join(design.notes)}")
+    return chosen
+
+
+def _prior_weights(weights: Any, design: Design, regulators: Array) -> Array | None:
+    if weights is None:
+        return None
+    series = checked_weights(weights, design.all_names, design.samples, design.naming)[0]
+    return np.asarray(series.reindex(design.names[regulators], fill_value=1.0), float)
+
+
+def _prior_edges(
+    given: Any, design: Design, regulators: Array
+) -> tuple[dict[int, tuple[Array, Array]], Notes]:
+    if given is None:
+        return {}, ()
+    network = as_network(given)._in_names_of(design)
+    edges, notes = network.edges, Notes()
+    signed = (edges["weight"] < 0).any()  # as in CollecTRI: these weights are modes of regulation
+    if signed or not is_weighted(edges):
+        edges = edges.assign(weight=LISTED_EDGE_WEIGHT)
+        if signed or len(unused_numbers(edges)):
+            why = "has signed weights" if signed else "has no column named as the weight"
+            text = (
+                f"prior_edges {why}, so each edge has the odds {LISTED_EDGE_WEIGHT:g}. To choose "
+                "a column, use read_network(path, weight=...) or --edge-weight."
+            )
+            notes = (Note(text, InterpretationWarning),)
+    elif not edges["weight"].between(0, 1e9).all():
+        raise InputError("The weights of prior_edges are prior odds: numbers from 0 to 1e9.")
+    elif (edges["weight"] == 1).all():
+        text = "Every weight of prior_edges is 1, as for any other pair. To favour them, drop it."
+        notes = (Note(text, InterpretationWarning),)
+    known = design.all_names, design.samples, "genes of prior_edges", design.naming
+    notes += match_genes(network.nodes.index, *known)[1]
+    back = edges[~edges["directed"]].rename(columns={"source": "target", "target": "source"})
+    arcs = pd.concat([edges, back])
+    arcs = arcs.assign(
+        source=design.names[regulators].get_indexer(arcs["source"]),
+        target=design.names.get_indexer(arcs["target"]),
+    )
+    odds = (
+        arcs[(arcs["source"] >= 0) & (arcs["target"] >= 0)]
+        .groupby(["target", "source"])["weight"]
+        .max()
+    )
+    return {
+        int(own.index[0][0]): (own.index.get_level_values(1).to_numpy(), own.to_numpy(float))
+        for _, own in odds.groupby(level=0)
+    }, notes

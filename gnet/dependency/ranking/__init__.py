@@ -1,0 +1,1 @@
+"""Ranks directed edges. `docs/ranking.md` states the model."""
