@@ -17,9 +17,11 @@ from gnet.notes import Note, announce
 from gnet.readers.edges import is_weighted, possible_weights
 
 
-def _pairs(network: Network, genes: pd.Index, directed: bool) -> tuple[Array, Array]:
+def _pairs(
+    network: Network, names: pd.Index, genes: pd.Index, directed: bool
+) -> tuple[Array, Array]:
     """Each pair's number and its greatest weight."""
-    place = genes.get_indexer(network.nodes.index.astype(str)).astype(np.int64)
+    place = genes.get_indexer(names).astype(np.int64)
     source, target = (place[end] for end in network.ends())
     weight = network.edges["weight"].to_numpy(float)
     if np.isnan(weight).any():
@@ -67,14 +69,16 @@ def judge(network: Any, truth: Any, directed: bool | None) -> tuple[Array, Array
     """The judged edges' weights and whether each is true; the numbers of true and of all pairs."""
     found, known = _ordered(as_network(network)), labelled(as_network(truth))
     ours, theirs = found.nodes.index.astype(str), known.nodes.index.astype(str)
+    if "symbol" in found.nodes and not ours.isin(theirs).any():
+        ours = pd.Index(found.nodes["symbol"].fillna(found.nodes.index.to_series()).astype(str))
     if len(ours) and len(theirs) and not ours.isin(theirs).any():
         why = explain_mismatch(theirs, ours, ours[:0])
         raise InputError(f"No gene of the truth is in the network. {why}")
     if directed is None:
         directed = all(len(n.edges) and n.edges["directed"].all() for n in (found, known))
-    genes = theirs.union(ours)
-    pairs, weight = _pairs(found, genes, directed)
-    listed, label = _pairs(known, genes, directed)
+    genes = theirs.union(ours.unique())
+    pairs, weight = _pairs(found, ours, genes, directed)
+    listed, label = _pairs(known, theirs, genes, directed)
     true = listed[label != 0]
     if not len(true):
         raise InputError("The truth has no edge. List at least one true edge.")

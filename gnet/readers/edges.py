@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gnet.errors import InputError, listing, suggestion
-from gnet.notes import Notes, left_out
+from gnet.errors import InputError, InterpretationWarning, listing, suggestion
+from gnet.notes import Note, Notes, left_out
 from gnet.output.tables import unguarded
 from gnet.readers.layout import NUMBER, split
 from gnet.readers.sheets import read_text_table, typed_table
@@ -64,10 +64,12 @@ def _numbers(column: pd.Series) -> pd.Series | None:
 
 
 def _signs(column: pd.Series) -> Any:
+    """Missing for a word that is not known; None if the column is not one of signs."""
     if (numbers := _numbers(column)) is not None:
-        return np.sign(numbers.fillna(0)).astype(np.int64)
-    signs = column.astype(object).fillna("").astype(str).str.strip().str.lower().map(SIGNS)
-    return signs.astype(np.int64) if signs.notna().all() else None
+        return np.sign(numbers.fillna(0))
+    words = column.astype(object).where(column.notna(), "").astype(str).str.strip().str.lower()
+    signs = words.map(SIGNS)
+    return signs if signs.notna().all() or signs.isin([1, -1]).any() else None
 
 
 def has_known_ends(table: pd.DataFrame) -> bool:
@@ -123,9 +125,8 @@ def with_roles(table: pd.DataFrame, chosen: EdgeColumns) -> tuple[pd.DataFrame, 
         spare = np.flatnonzero(words)[
             targets.map(_word).isin(HEADERS["target"].split()) | targets.str.fullmatch(r"[\d.]*")
         ]
-        notes = (left_out("rows of totals or headers", table["source"].iloc[spare]),) * bool(
-            len(spare)
-        )
+        if len(spare):
+            notes = (left_out("rows of totals or headers", table["source"].iloc[spare]),)
         table = table.iloc[np.delete(np.arange(len(table)), spare)]
     weights = _candidates(table, "weight") if chosen.weight is None else [chosen.weight]
     for name in (name for name in weights if name != chosen.sign):
@@ -133,17 +134,31 @@ def with_roles(table: pd.DataFrame, chosen: EdgeColumns) -> tuple[pd.DataFrame, 
             table = table.drop(columns=[name, "weight"], errors="ignore").assign(weight=numbers)
             break
         if name in ("weight", "score", chosen.weight):
-            raise InputError(f"The column '{name}' of the edges must hold numbers.")
+            cells = table[name].dropna()
+            odd = cells[pd.to_numeric(cells, errors="coerce").isna()]
+            raise InputError(f"The column '{name}' of the edges must hold numbers: {listing(odd)}.")
     else:
         table = table.rename(columns={"weight": "sign"}).assign(weight=1.0)
         table.attrs[UNWEIGHTED] = True
+    table, said = _with_sign(table, chosen)
+    return table, notes + said
+
+
+def _with_sign(table: pd.DataFrame, chosen: EdgeColumns) -> tuple[pd.DataFrame, Notes]:
     names = _candidates(table, "sign") if chosen.sign in (None, "weight") else [chosen.sign]
     signs = next((found for name in names if (found := _signs(table[name])) is not None), None)
     if signs is None and {"is_stimulation", "is_inhibition"} <= set(table.columns):  # OmniPath's
         signs = table["is_stimulation"].astype(int) - table["is_inhibition"].astype(int)
     if signs is None and (chosen.sign is not None or "sign" in table):
         raise InputError(f"The column '{chosen.sign or 'sign'}' must hold numbers, or + and -.")
-    return table if signs is None else table.assign(sign=signs), notes
+    if signs is None:
+        return table, ()
+    signed = table.assign(sign=signs.fillna(0).astype(np.int64))
+    if signs.notna().all():
+        return signed, ()
+    words = table[signs.name][signs.isna().to_numpy()].unique()
+    text = f"Edges whose '{signs.name}' is {listing(words)} have the sign 0, for unknown."
+    return signed, (Note(text, InterpretationWarning),)
 
 
 _NOT_GENES = {*HEADERS["source"].split(), "total", "totals", "sum"}
@@ -157,7 +172,10 @@ def by_position(table: pd.DataFrame) -> pd.DataFrame:
     roles = dict(zip(names, ["source", "target"], strict=False))
     if len(names) > 2:
         third = table[names[2]]
-        if _numbers(third) is not None:
+        if (
+            _numbers(third) is not None
+            or third.astype(str).str.fullmatch(NUMBER.pattern).mean() > 0.5
+        ):
             roles[names[2]] = "weight"
         elif _signs(third) is not None:
             roles[names[2]] = "mode"
@@ -237,6 +255,7 @@ def _loose_table(source: Source, chosen: EdgeColumns) -> pd.DataFrame:
     text = read_text_table(source, layout, header)
     if text.shape[1] < 2:
         raise InputError(f"{source} is no edge table. It needs one source and one target column.")
+    text = text.replace("^−", "-", regex=True)
     if not header:
         text = by_position(text)
     elif not (known["source"] or known["target"]):

@@ -6,7 +6,8 @@ from typing import Any
 
 from gnet._types import FilePath
 from gnet.declaration.methods import public
-from gnet.errors import InputError, listing
+from gnet.errors import InputError, InterpretationWarning, listing
+from gnet.notes import Note, announce
 from gnet.readers.layout import NUMBER, split
 from gnet.readers.matrices import plain
 from gnet.readers.text import Source
@@ -16,6 +17,7 @@ HEADERS = (
     r"(\w+_)?symbols?",
     r"(genes?|tfs|regulators?|targets?)|(genes?|tfs?|regulators?|targets?)_?(name|id|symbol)|names?|x",
 )
+REMARK = re.compile(r"\s*#|```|sep=")
 
 
 def _rank(name: str) -> int:
@@ -26,7 +28,7 @@ def _rank(name: str) -> int:
 
 def _rows(source: Source) -> list[list[str]]:
     with source.opened() as file:
-        lines = [line for line in file if line.strip(' \t\r\n,;"') and line.lstrip()[0] != "#"]
+        lines = [line for line in file if line.strip(' \t\r\n,;"') and not REMARK.match(line)]
     marks = {"\t": "\t", ";": ";", ",": ",", '" "': " "}  # the last is R's write.table
     separator = next((s for mark, s in marks.items() if lines and mark in lines[-1]), "\t")
     if len(lines) > 1 and all(re.fullmatch(r"\d+ \S+\s*", line) for line in lines[1:]):
@@ -34,6 +36,8 @@ def _rows(source: Source) -> list[list[str]]:
     rows = [split(line, separator) for line in lines]
     while len(rows) > 2 and " " in rows[0][0] and not any(rows[0][1:]) and _rank(rows[0][0]) > 1:
         del rows[0]  # a title
+    if len(rows) > 2 and len(rows[1]) > 1 and min(map(_rank, rows[1])) < min(map(_rank, rows[0])):
+        del rows[0]  # the upper of two headers
     if len(rows) == 1:
         return [[cell] for cell in rows[0]]
     if rows and len(rows[0]) == len(rows[-1]) - 1 and rows[-1][-1]:  # R's short header
@@ -45,6 +49,27 @@ def _word_over_numbers(cells: list[str]) -> bool:
     return not NUMBER.fullmatch(cells[0]) and all(map(NUMBER.fullmatch, cells[1:]))
 
 
+def _likeliest(columns: list[list[str]], known: set[str], source: Source) -> list[str]:
+    """The first that is much like the data's genes; failing that, the one with the best header."""
+    numbers = [str(i) for i in range(1, len(columns[0]))] if columns else []
+    columns = [cells for cells in columns if cells[1:] != numbers] or columns
+    shares = [len(known & set(cells)) / len(set(cells)) for cells in columns]
+    matching = [c for c, share in zip(columns, shares, strict=True) if share > max(shares) / 2]
+    if any(cells[1:] != matching[0][1:] for cells in matching):
+        heads = listing(cells[0] for cells in matching)
+        text = (
+            f"Several columns of {source} hold genes ({heads}), and the first was taken. Choose "
+            "another with read_genes(path, column=...)."
+        )
+        announce(Note(text, InterpretationWarning))
+
+    def doubt(cells: list[str]) -> tuple[int, bool]:
+        rank = 1 if plain(cells[0]) in ("tf", "source") else _rank(cells[0])
+        return rank, rank == len(HEADERS) and len(set(cells)) <= len(cells) / 2 + 0.5
+
+    return matching[0] if matching else min(columns, key=doubt, default=[""])
+
+
 @public
 def read_genes(
     path: FilePath, *, column: str | None = None, among: Collection[Any] | None = None
@@ -53,7 +78,7 @@ def read_genes(
 
     Args:
         column: The header of the column to take.
-        among: The data's genes. The column that holds most of them is taken.
+        among: The data's genes. The column that matches them is taken.
     """
     source = Source.at(path)
     rows = _rows(source)
@@ -65,12 +90,7 @@ def read_genes(
             f"{source} has no column '{column}'. It has {listing(rows[0] if rows else ())}."
         )
 
-    def evidence(cells: list[str]) -> tuple[int, int, bool]:
-        numbered = cells[1:] == [str(i) for i in range(1, len(cells))] and len(cells) > 1
-        distinct = len(set(cells)) > len(cells) / 2 + 0.5 and not numbered
-        return len(known & set(cells)) * (not numbered), -_rank(cells[0]), distinct
-
-    cells = max(columns, key=evidence, default=[""])
+    cells = _likeliest(columns, known, source)
     headed = column is not None or any(_rank(name) < len(HEADERS) for name in [*rows, [""]][0])
     headed |= width > 1 and (cells[0] == "TF" or any(map(_word_over_numbers, columns)))
     headed &= cells[0] not in known and len(cells) > 1

@@ -73,6 +73,8 @@ PUBLISHED = {
         RANKED,
     ),
     "aracne.adj": (">  Input file  a.exp\nA\tx\t2.5\nB\ty\t0.5\n", RANKED),
+    "typeset.csv": ("tf,target,mor\nA,x,1\nB,y,\u22121\n", SIGNED),
+    "decimal_commas.csv": ("A;x;2,5\nB;y;0,5\n", RANKED),
     "genie3.csv": ("regulatoryGene,targetGene,weight\nA,x,2.5\nB,y,0.5\n", RANKED),
 }
 
@@ -82,7 +84,7 @@ def rows(network):
 
 
 def read(folder, name, text, **columns):
-    (folder / name).write_text(text)
+    (folder / name).write_text(text, "utf-8")
     return gnet.read_network(folder / name, **columns)
 
 
@@ -107,7 +109,13 @@ def test_the_user_chooses_the_columns(tmp_path):
 def test_totals_and_second_headers_are_no_edges(extra, tmp_path):
     found = read(tmp_path, "e.csv", f"source,target,weight\nA,x,2.5\n{extra}\nB,y,0.5\n")
     assert rows(found) == RANKED
-    assert "Total".lower() in " ".join(found.notes).lower() or extra.startswith("source")
+    assert ("rows of totals" in " ".join(found.notes)) == (not extra.startswith("source"))
+
+
+def test_an_unfamiliar_sign_is_named_and_spoils_no_other(tmp_path):
+    text = "tf,target,mode\nA,x,activation\nB,y,repression\nB,z,binding\n"
+    with pytest.warns(gnet.InterpretationWarning, match="'binding'"):
+        assert rows(read(tmp_path, "e.csv", text)) == [*SIGNED, ("B", "z", 1, 0)]
 
 
 def test_the_second_header_of_another_tool_is_no_edge(tmp_path):

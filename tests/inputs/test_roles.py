@@ -173,9 +173,11 @@ def test_a_binary_file_is_called_what_it_is(content, kind, reader, tmp_path):
     [
         "Sox2\nMyc\nTf\nKlf4\n",
         "Species\tSymbol\tFamily\n"
-        + "".join(f"Mus\t{g}\tbHLH\n" for g in "Sox2 Myc Tf Klf4".split()),
+        + "".join(f"Mus\t{g}\tbHLH\n" for g in ["Sox2", "Myc", "Tf", "Klf4"]),
         "rank,acc,hit\n1,P1,Sox2\n2,P2,Myc\n3,P3,Tf\n4,P4,Klf4\n",
         '"x"\n"1" "Sox2"\n"2" "Myc"\n"3" "Tf"\n"4" "Klf4"\n',
+        "sep=;\nGene list;\nSymbol;Family\nSox2;a\nMyc;b\nTf;c\nKlf4;d\n",
+        "Values,Values\nSymbol,Family\nSox2,a\nMyc,b\nTf,c\nKlf4,d\n",
         "x\n1 Sox2\n2 Myc\n3 Tf\n4 Klf4\n",
     ],
 )
@@ -185,6 +187,14 @@ def test_regulators_are_the_column_that_matches_the_data(text, rng, tmp_path):
     (path := tmp_path / "tfs.txt").write_text(text)
     assert gnet.read_genes(path, among=X.columns) == genes
     assert set(gnet.dependency_network(X, regulators=path).ranking().source) == set(genes)
+
+
+def test_an_edge_table_as_a_gene_list_gives_its_regulators(tmp_path):
+    (path := tmp_path / "e.csv").write_text("tf,target\nA,x\nA,y\nA,z\nB,x\n")
+    assert gnet.read_genes(path) == ["A", "B"]
+    with pytest.warns(gnet.InterpretationWarning, match="'tf', 'target'"):
+        assert gnet.read_genes(path, among=list("ABxyz")) == ["A", "B"]
+    assert gnet.read_genes(path, column="target") == ["x", "y", "z"]
 
 
 def test_transferrin_is_no_header(tmp_path):

@@ -80,6 +80,7 @@ def test_the_shell_reads_a_10x_folder_and_keeps_it(run, rng):
     assert run("network cells --regulators tfs.txt --out n.cx2")[0] == 0
     network = gnet.read_network("n.cx2")
     assert network.nodes.symbol[network.edges.iloc[0, :2]].tolist() == ["IRF1", "ISG15"]
+    assert gnet.evaluate(network, [("IRF1", "ISG15")])["TP"] == 1
     assert run("network cells --out cells/genes.tsv")[0] == 2
 
 

@@ -5,10 +5,10 @@
 #' the format of Python's `save` and `gnet.load`; within R, [saveRDS()] works too.
 #'
 #' @param x A result.
-#' @param path A file name.
+#' @param path A file name; for `read_matrix()`, also a 10x folder.
 #' @param ... Arguments of the Python function.
-#' @return `read_matrix()` gives a data frame with genes in columns. The writers give `path`,
-#'   invisibly.
+#' @return `read_matrix()` gives a data frame with genes in columns, or for a sparse file a sparse
+#'   Matrix. The writers give `path`, invisibly.
 #' @examplesIf python_available()
 #' path <- tempfile(fileext = ".cx2")
 #' write_network(pc(simulate_network(genes = 20)$X), path)

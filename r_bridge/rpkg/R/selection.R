@@ -4,14 +4,15 @@
 #' are two other searches of the same posterior. `log_marginal_likelihood()` scores the one model
 #' that has all the genes of `X`.
 #'
-#' @param X A matrix, sparse Matrix or data frame; or an ExpressionSet, SummarizedExperiment or
-#'   SingleCellExperiment.
-#' @param y Numbers, classes, a `Surv` object, or the name of a column of the sample data.
+#' @param X A matrix, sparse Matrix, DelayedArray or data frame; or an ExpressionSet, DGEList,
+#'   SummarizedExperiment, SingleCellExperiment or Seurat object.
+#' @param y Numbers, classes, a right-censored `Surv`, or the name of a column of the sample data.
 #'   Named vectors are matched to the samples by name.
 #' @param ... Arguments of the Python function of the same name, such as `covariates`, `seed` and
 #'   `threads`. Those that hold a value for each sample may name columns of the sample data.
 #' @param genes_in `"rows"` or `"columns"`. A matrix or data frame needs it.
-#' @param assay The assay of a container that has several. By default `"logcounts"`.
+#' @param assay The assay of a container that has several. By default `"logcounts"`. Of a Seurat
+#'   object, an assay or a layer; by default the counts of its default assay.
 #' @return A `gnet_fit`: a list with `inclusion`, `selected`, `models`, `credible_sets` and more.
 #'   See [gnet_result] for its methods.
 #' @examplesIf python_available()

@@ -17,7 +17,8 @@ liquid_association_network(X, given, ..., genes_in = NULL, assay = NULL)
 
 \item{genes_in}{\code{"rows"} or \code{"columns"}. A matrix or data frame needs it.}
 
-\item{assay}{The assay of a container that has several. By default \code{"logcounts"}.}
+\item{assay}{The assay of a container that has several. By default \code{"logcounts"}. Of a Seurat
+object, an assay or a layer; by default the counts of its default assay.}
 
 \item{given}{A value for each sample, or the name of a gene or of a column of the sample data.}
 }

@@ -16,10 +16,10 @@ mc3(X, y, ..., genes_in = NULL, assay = NULL)
 log_marginal_likelihood(X, y, ..., genes_in = NULL, assay = NULL)
 }
 \arguments{
-\item{X}{A matrix, sparse Matrix or data frame; or an ExpressionSet, SummarizedExperiment or
-SingleCellExperiment.}
+\item{X}{A matrix, sparse Matrix, DelayedArray or data frame; or an ExpressionSet, DGEList,
+SummarizedExperiment, SingleCellExperiment or Seurat object.}
 
-\item{y}{Numbers, classes, a \code{Surv} object, or the name of a column of the sample data.
+\item{y}{Numbers, classes, a right-censored \code{Surv}, or the name of a column of the sample data.
 Named vectors are matched to the samples by name.}
 
 \item{...}{Arguments of the Python function of the same name, such as \code{covariates}, \code{seed} and
@@ -27,7 +27,8 @@ Named vectors are matched to the samples by name.}
 
 \item{genes_in}{\code{"rows"} or \code{"columns"}. A matrix or data frame needs it.}
 
-\item{assay}{The assay of a container that has several. By default \code{"logcounts"}.}
+\item{assay}{The assay of a container that has several. By default \code{"logcounts"}. Of a Seurat
+object, an assay or a layer; by default the counts of its default assay.}
 }
 \value{
 A \code{gnet_fit}: a list with \code{inclusion}, \code{selected}, \code{models}, \code{credible_sets} and more.

@@ -12,15 +12,16 @@ evaluate(network, truth, ...)
 \arguments{
 \item{FUN}{One of gnet's network functions, such as \link{pc}, or its name.}
 
-\item{X}{A matrix, sparse Matrix or data frame; or an ExpressionSet, SummarizedExperiment or
-SingleCellExperiment.}
+\item{X}{A matrix, sparse Matrix, DelayedArray or data frame; or an ExpressionSet, DGEList,
+SummarizedExperiment, SingleCellExperiment or Seurat object.}
 
 \item{...}{Arguments of the Python function of the same name, such as \code{covariates}, \code{seed} and
 \code{threads}. Those that hold a value for each sample may name columns of the sample data.}
 
 \item{genes_in}{\code{"rows"} or \code{"columns"}. A matrix or data frame needs it.}
 
-\item{assay}{The assay of a container that has several. By default \code{"logcounts"}.}
+\item{assay}{The assay of a container that has several. By default \code{"logcounts"}. Of a Seurat
+object, an assay or a layer; by default the counts of its default assay.}
 
 \item{network}{A \code{gnet_network}, or a data frame of source, target and score.}
 

@@ -13,15 +13,16 @@ hill_climb(X, ..., genes_in = NULL, assay = NULL)
 mit_score(X, arcs, ..., genes_in = NULL, assay = NULL)
 }
 \arguments{
-\item{X}{A matrix, sparse Matrix or data frame; or an ExpressionSet, SummarizedExperiment or
-SingleCellExperiment.}
+\item{X}{A matrix, sparse Matrix, DelayedArray or data frame; or an ExpressionSet, DGEList,
+SummarizedExperiment, SingleCellExperiment or Seurat object.}
 
 \item{...}{Arguments of the Python function of the same name, such as \code{covariates}, \code{seed} and
 \code{threads}. Those that hold a value for each sample may name columns of the sample data.}
 
 \item{genes_in}{\code{"rows"} or \code{"columns"}. A matrix or data frame needs it.}
 
-\item{assay}{The assay of a container that has several. By default \code{"logcounts"}.}
+\item{assay}{The assay of a container that has several. By default \code{"logcounts"}. Of a Seurat
+object, an assay or a layer; by default the counts of its default assay.}
 
 \item{arcs}{A data frame or matrix of parents and children, or a \code{gnet_network}.}
 }

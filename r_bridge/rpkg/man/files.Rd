@@ -32,15 +32,15 @@ save_result(x, path)
 load_result(path)
 }
 \arguments{
-\item{path}{A file name.}
+\item{path}{A file name; for \code{read_matrix()}, also a 10x folder.}
 
 \item{...}{Arguments of the Python function.}
 
 \item{x}{A result.}
 }
 \value{
-\code{read_matrix()} gives a data frame with genes in columns. The writers give \code{path},
-invisibly.
+\code{read_matrix()} gives a data frame with genes in columns, or for a sparse file a sparse
+Matrix. The writers give \code{path}, invisibly.
 }
 \description{
 \code{write_network()} writes a file for Cytoscape (\code{.cx2}) or another format, by the extension, and
@@ -51,6 +51,6 @@ the format of Python's \code{save} and \code{gnet.load}; within R, \code{\link[=
 \dontshow{if (python_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 path <- tempfile(fileext = ".cx2")
 write_network(pc(simulate_network(genes = 20)$X), path)
-read_network(path, ...)
+read_network(path)
 \dontshow{\}) # examplesIf}
 }

@@ -15,7 +15,8 @@
 
 \item{genes_in}{\code{"rows"} or \code{"columns"}. A matrix or data frame needs it.}
 
-\item{assay}{The assay of a container that has several. By default \code{"logcounts"}.}
+\item{assay}{The assay of a container that has several. By default \code{"logcounts"}. Of a Seurat
+object, an assay or a layer; by default the counts of its default assay.}
 }
 \value{
 A vector of means or probabilities; a data frame for intervals or for several classes.
