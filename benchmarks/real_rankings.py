@@ -28,7 +28,7 @@ CHOICES = {
     "No neighbours": {"BORROWED": 0},
     "Neighbours count 4": {"BORROWED": 4},
     "Negative effects count in full": {"NEGATIVE": 1},
-    "Negative effects count half": {"NEGATIVE": 0.5},
+    "Negative effects count three quarters": {"NEGATIVE": 0.75},
     "30 flat components": {"FLAT_COMPONENTS": 30},
     "10 neighbours": {"NEIGHBOURS": 10},
 }

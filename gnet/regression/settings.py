@@ -165,8 +165,8 @@ def ranking_effort(samples: int, candidates: int, portion: float = 1.0) -> Effor
         stage1=0,
         stage2=0,
         chains=2 if ease < 8 else 4,
-        min_sweeps=_clip(ease * 2, 8, 96),
-        max_steps=_clip(ease * 30, 50, 600),
+        min_sweeps=_clip(ease * 2, round(4 + 4 * portion), 96),
+        max_steps=_clip(ease * 30 * portion, int(50 * portion), 600),
         decisive_tolerance=1,
         tolerance=0.03,
     )

@@ -17,7 +17,7 @@ from pyx_core.stop import Stop
 
 FOLDS = 5
 MOST_SHARE = 0.9  # prediction does not reward the sparse term for telling direct from indirect
-MOST_SAMPLES = 600
+MOST_SAMPLES = 500
 TARGETS_A_FOLD = 40
 PENALTIES = 2.0 ** np.arange(-8, 8)  # times the number of genes
 

@@ -12,11 +12,11 @@ from gnet.inputs.depth import DRAW_SEED
 from gnet.running.batches import Execution, run_batches, span
 from pyx_core.stop import Stop
 
-COMPONENTS = 512  # later ones have all but faded
+COMPONENTS = 400  # later ones have all but faded
 FLAT_COMPONENTS = 100  # at most a quarter of the rank; up to here, all count about alike
 NEIGHBOURS = 30
 BORROWED = 2.0  # the neighbours together, against the target itself
-NEGATIVE = 0.75  # regulons rise together more often than they oppose their regulator
+NEGATIVE = 0.5  # regulons rise together more often than they oppose their regulator
 
 
 def _components(columns: Columns, execution: Execution) -> tuple[Array, Array]:
@@ -27,8 +27,8 @@ def _components(columns: Columns, execution: Execution) -> tuple[Array, Array]:
     genes = columns.variables
     rank = min(genes, columns.effective_samples - 1)
     image = np.random.default_rng(DRAW_SEED).standard_normal((genes, min(rank, COMPONENTS)))
-    for _ in range(2 + (rank > COMPONENTS)):
-        basis = _singular(image)[1].astype(np.float32)
+    for step in range(2 + (rank > COMPONENTS)):
+        basis = (_singular(image)[1] if step else image).astype(np.float32)
         image = np.zeros(basis.shape)
         for block in columns.sample_blocks(execution):
             values = block[:genes].astype(np.float32)

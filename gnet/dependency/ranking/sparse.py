@@ -15,6 +15,7 @@ from gnet.regression.settings import SearchSettings, pilot_effort, ranking_effor
 from gnet.running.batches import Execution
 
 RIDGE = 20.0  # the coefficients' prior is worth this many samples
+HUB_TARGETS = 500  # or two for each regulator
 
 
 def _inclusion(job: Job, targets: Array, crosses: Array, found: list[Findings]) -> dict[str, Array]:
@@ -62,9 +63,14 @@ def effects(
     ).fitted_to(execution)
     if execution.client is None:
         job.shared(execution)
-    # Hubs are counted over all the targets, so each target may be done roughly.
+    # Hubs are counted over many targets, so each target may be done roughly.
     rough = ranking_effort(design.effective_samples, len(candidates), share / 4)
-    pilot = replace(job, effort=pilot_effort(rough) if share < 0.5 else rough)
+    some = roles.targets[:: -(-len(roles.targets) // max(HUB_TARGETS, 2 * len(roles.regulators)))]
+    pilot = replace(
+        job,
+        responses=replace(job.responses, variables=some),
+        effort=pilot_effort(rough) if share < 0.5 else rough,
+    )
     counted = regress(pilot, _inclusion, replace(execution, checkpoint=None), "Hubs")["total"]
     hubs = 0.1 + counted.sum(axis=0)
     given = 1 if stated.weights is None else stated.weights
