@@ -83,14 +83,13 @@ orientation <- function(study, genes_in) {
   values <- study$values
   if (!is.null(study$sheet)) {
     if (!is.null(genes_in) && !identical(genes_in, "rows")) {
-      input_error("Bioconductor containers have genes in rows. Leave genes_in out.")
+      input_error("Bioconductor and Seurat objects have genes in rows. Leave genes_in out.")
     }
     return("rows")
   }
-  # t() keeps attributes, so gnet's own mark counts only on a data frame.
-  if (is.null(genes_in) && is.data.frame(values)) genes_in <- attr(values, "genes_in")
-  # It does not keep those of a sparse matrix.
-  if (is.null(genes_in) && inherits(values, "sparseMatrix")) genes_in <- attr(values, "genes_in")
+  # t() keeps a plain matrix's attributes, so gnet's own mark does not count there.
+  marked <- inherits(values, "data.frame") | inherits(values, "sparseMatrix")
+  if (is.null(genes_in) && marked) genes_in <- attr(values, "genes_in")
   if (!identical(genes_in, "rows") && !identical(genes_in, "columns")) {
     some <- function(names) if (!is.null(names)) paste0(" (", quoted(utils::head(names, 3)), ")")
     input_error(

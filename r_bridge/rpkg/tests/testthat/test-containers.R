@@ -85,7 +85,7 @@ test_that("Seurat objects, DGELists and DelayedArrays give the matrix's fit, and
     cells <- SeuratObject::CreateSeuratObject(sparse_counts, meta.data = data.frame(y = outcome))
     expect_equal(on_counts(cells, "y"), expected)
     expect_equal(on_counts(cells, "y", assay = "RNA"), expected)
-    expect_equal(on_counts(cells, "y", assay = "data"), expected)
+    expect_equal(on_counts(cells, "y", assay = "counts"), expected)
     expect_identical(gnet:::as_study(cells)$matrix$kind, "sparse")
     expect_error(bmss(cells, "y", assay = "ADT"), "'ADT'", class = "gnet_input_error")
   }

@@ -16,7 +16,7 @@ test_that("each method gives Python's numbers", {
     "gnet.choose_max_size(X, y, [1, 2]).r2" = choose_max_size(x, outcome, sizes = 1:2)$r2,
     "gnet.dependency_network(X, seed=37).network().edges.weight" = network(learned)$edges$weight,
     "gnet.dependency_network(X, seed=37).ranking().score" = ranking(learned)$score,
-    "gnet.rank_edges(X, seed=37).score" = rank_edges(X, seed = 37)$score,
+    "gnet.rank_edges(X, seed=37).score" = rank_edges(x, seed = 37)$score,
     "gnet.dependency_network(X, seed=37).sample(5).G4" = sample_network(learned, 5)$G4,
     "gnet.association_network(X).edges.q_value" = association_network(x)$edges$q_value,
     "gnet.liquid_association_network(X, y, fdr=1).edges.p_value" =
