@@ -33,7 +33,10 @@ unpack_seurat <- function(x, assay) {
   layers <- if (is.null(assay) || is_assay) c("counts", "data") else assay
   chosen <- x[[if (is_assay) assay else SeuratObject::DefaultAssay(x)]]
   for (layer in layers) {
-    values <- tryCatch(SeuratObject::GetAssayData(chosen, layer), error = function(error) NULL)
+    values <- tryCatch(
+      suppressWarnings(SeuratObject::GetAssayData(chosen, layer)), # version 5, of an empty layer
+      error = function(error) NULL
+    )
     if (length(values)) {
       return(list(values = values, sheet = x[[]][colnames(values), , drop = FALSE]))
     }
