@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import re
+import zipfile
 from pathlib import Path
 from typing import IO, Any
 
@@ -85,7 +86,9 @@ def write_workbook(sheets: dict[str, pd.DataFrame], path: Path) -> None:
             for row in table.itertuples(index=False):
                 sheet.append([cell(sheet, value) for value in row])
         content = io.BytesIO()
-        book.save(content)
+        # book.save would leave its archive open after a failure.
+        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+            optional("openpyxl.writer.excel", "formats").ExcelWriter(book, archive).save()
     except Exception as error:  # OSError, or lxml's own
         for sheet in book.worksheets:  # or each would complain when it is collected
             for close in (sheet.close, sheet._writer.close if sheet._writer else int):

@@ -1,6 +1,7 @@
 """No output replaces an input, no result is stale, and a failing machine gives a message."""
 
 import errno
+import gc
 import threading
 from pathlib import Path
 
@@ -112,6 +113,7 @@ def test_a_full_disk_under_a_workbook_is_a_message(failing, run, monkeypatch):
     status, said = run(f"{NETWORK} --out n.xlsx")
     assert (status, contents()) == (2, before)
     assert "No space left" in said
+    gc.collect()  # nothing is left open, to complain now
 
 
 def test_no_memory_for_a_thread_is_a_message(rng, monkeypatch):
