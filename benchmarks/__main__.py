@@ -12,6 +12,7 @@ TABLES = {
     "calibration": "error rates on noise and beside signal; stability",
     "accuracy": "edge rankings against known networks",
     "real_rankings": "edge rankings on real expression data, beside the peers",
+    "programs": "known regulons, activities and modules",
     "prediction": "nested prediction beside the lasso",
     "papers": "the papers' tables",
 }

@@ -40,12 +40,15 @@ class Real:
     regulators: list[str]
     known: pd.DataFrame  # targets x regulators
 
-    def lift(self, ranking: pd.DataFrame) -> float:
+    def precision(self, ranking: pd.DataFrame) -> float:
         """Over the known regulators and targets. A pair that is not ranked comes last."""
         score = ranking.pivot_table("score", "target", "source").reindex_like(self.known).fillna(-1)
         others = self.known.index.to_numpy()[:, None] != self.known.columns.to_numpy()
         true = self.known.to_numpy()[others]
-        return average_precision_score(true, score.to_numpy()[others]) / true.mean()
+        return average_precision_score(true, score.to_numpy()[others])
+
+    def lift(self, ranking: pd.DataFrame) -> float:
+        return self.precision(ranking) / self.precision(ranking.head(1).assign(score=-1))
 
     def ranked(self) -> pd.DataFrame:
         return gnet.rank_edges(self.X, self.regulators, threads=1)
@@ -72,7 +75,7 @@ def with_direction(ranking: pd.DataFrame, genes: pd.Index) -> pd.DataFrame:
     return pd.DataFrame({"source": genes[source], "target": genes[target], "score": score})
 
 
-def _rows(table: dict[str, list[float]]) -> Iterator[Row]:
+def rows_by_set(table: dict[str, list[float]]) -> Iterator[Row]:
     for label, values in table.items():
         yield {"": label, **dict(zip(SETS, values, strict=True)), "Geometric mean": gmean(values)}
 
@@ -108,7 +111,7 @@ def beside_peers() -> Iterator[Row]:
             )
         for label, value in (found | {"Dense share": ours.attrs["dense_share"]} | times).items():
             table.setdefault(label, []).append(value)
-    return _rows(table)
+    return rows_by_set(table)
 
 
 def choices() -> Iterator[Row]:
@@ -119,7 +122,9 @@ def choices() -> Iterator[Row]:
             table[label] = [data.lift(data.ranked()) for data in map(real, SETS)]
     logs = np.log(list(table.values()))
     best = (logs.sum(axis=1, keepdims=True) - logs).argmax(axis=0)
-    return _rows(table | {"Chosen without the set": np.exp(logs[best, range(len(SETS))]).tolist()})
+    return rows_by_set(
+        table | {"Chosen without the set": np.exp(logs[best, range(len(SETS))]).tolist()}
+    )
 
 
 def interferon() -> Iterator[Row]:

@@ -5,7 +5,7 @@ from ._version import __version__ as __version__
 from .association.liquid import liquid_association_network as liquid_association_network
 from .association.pairs import association_network as association_network
 from .dependency.learning import dependency_network as dependency_network
-from .dependency.ranking.method import rank_edges as rank_edges
+from .dependency.ranking_alone import rank_edges as rank_edges
 from .dependency.result import DependencyNetwork as DependencyNetwork
 from .errors import CollinearityWarning as CollinearityWarning
 from .errors import DivergenceError as DivergenceError
@@ -23,6 +23,9 @@ from .errors import TransformWarning as TransformWarning
 from .network.evaluation import evaluate as evaluate
 from .network.network import Network as Network
 from .network.reading import read_network as read_network
+from .programs.activities import activities as activities
+from .programs.modules import Modules as Modules
+from .programs.modules import modules as modules
 from .readers.files import read_annotation as read_annotation
 from .readers.files import read_matrix as read_matrix
 from .readers.files import read_samples as read_samples

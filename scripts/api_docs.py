@@ -18,8 +18,9 @@ SECTIONS = {
     "datasets.golub_folder simulate Simulation",
     "Selection": "bmss sss mc3 log_marginal_likelihood Fit cross_validate CrossValidation "
     "choose_max_size optimistic_cross_validate BMSSRegressor BMSSClassifier",
-    "Dependency and association": "dependency_network DependencyNetwork association_network "
-    "liquid_association_network",
+    "Dependency and association": "dependency_network DependencyNetwork rank_edges "
+    "association_network liquid_association_network",
+    "Modules and activities": "modules Modules activities",
     "Conditional independence": "cmi pca_cmi ipca_cmi pc discretize mit_score hill_climb",
     "Networks": "Network bootstrap evaluate read_network load",
     "Figures": " ".join(f"plot.{name}" for name in gnet.plot.__all__),

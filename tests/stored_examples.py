@@ -20,6 +20,8 @@ def examples():
         "dependency": gnet.dependency_network(X, knockouts={"S1": "G2"}, max_models=3),
         "network": gnet.pc(simulation.X, 0.05).annotate(symbol={"G1": "TP53"}),
         "simulation": simulation,
+        "regulons": gnet.dependency_network(X, known_edges=simulation.truth, max_models=3),
+        "modules": gnet.modules(simulation.X, y, min_size=3),
     }
 
 

@@ -16,6 +16,8 @@ COMMANDS = {
     "predict": ("results", "Apply a saved fit to new samples."),
     "network": ("networks", "Infer a gene network."),
     "rank": ("ranks", "Rank directed edges, as GRNBoost2 does."),
+    "modules": ("programs", "Find modules of co-expressed genes."),
+    "activities": ("programs", "Score each sample's activity of each regulator."),
     "sample": ("results", "Simulate samples from a saved dependency network."),
     "evaluate": ("results", "Score edges against a known truth."),
 }

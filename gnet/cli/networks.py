@@ -18,7 +18,10 @@ from gnet.readers.text import Source
 
 OUTPUT = {
     "out": Option(
-        "A .cx2, .graphml, .sif, .cyjs, .html, .tsv, .csv or .xlsx.", "FILE", Path, required=True
+        "A .cx2, .graphml, .sif, .cyjs, .html, .gmt, .tsv, .csv or .xlsx.",
+        "FILE",
+        Path,
+        required=True,
     ),
     "top": Option("Write the strongest edges only.", "N", int),
     "outcome": Option("Add each gene's inclusion for this to the nodes.", "COLUMN"),
@@ -32,6 +35,8 @@ DESCRIBED = {
     "fdr": Option("The false discovery rate. By default 0.05.", "Q", float),
     "regulators": Option("A list of the regulators.", "FILE", Path),
     "targets": Option("A list of the targets.", "FILE", Path),
+    "known_edges": Option("Curated regulons to learn from.", "FILE", Path),
+    "prior_edges": Option("Edges with their prior odds.", "FILE", Path),
     "factors": Option("How many hidden factors. By default those that the data show.", "N|auto"),
     "knockouts": Option("Each sample's knocked-out genes.", "FILE|COLUMN"),
     "given": Option("What associations change with.", "COLUMN"),

@@ -102,7 +102,7 @@ EXECUTION = {
     "checkpoint": Option("Keep finished work here; run again to resume.", "FILE", Path),
     "scheduler": Option("Run on this Dask scheduler, or scheduler file.", "ADDRESS"),
 }
-EDGE_FILES = ("prior_edges", "forbidden", "required")
+EDGE_FILES = ("known_edges", "prior_edges", "forbidden", "required")
 EDGE_COLUMNS = {
     f"edge_{role}": Option(f"The column of an edge table that holds the {role}.", "COLUMN")
     for role in ("source", "target", "weight", "sign")

@@ -9,7 +9,6 @@ from gnet.cli.methods import Step
 from gnet.cli.networks import DESCRIBED, OUTPUT, check_ranking_path, write_ranking
 from gnet.cli.options import Arguments, Option
 
-PRIOR_EDGES = Option("Known edges, with their prior odds if any.", "FILE", Path)
 WRITTEN = {
     "out": Option("The ranked edges: a .tsv, .csv or .xlsx.", "FILE", Path, required=True),
     "top": OUTPUT["top"],
@@ -18,7 +17,7 @@ WRITTEN = {
 
 
 def rank() -> o.Command:
-    offered = o.INPUT | DESCRIBED | o.SEARCH | {"prior_edges": PRIOR_EDGES}
+    offered = o.INPUT | DESCRIBED | o.SEARCH
     taken = {*Step.of(gnet.rank_edges).arguments, *o.READING, "categorical"}
     groups = {
         "Input": o.only(offered, taken),

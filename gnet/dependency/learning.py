@@ -30,6 +30,7 @@ def dependency_network(
     knockouts: Any = None,
     *,
     factors: int | str = "auto",
+    known_edges: Any = None,
     prior_edges: Any = None,
     prior_weights: Any = None,
     candidates: Any = None,
@@ -59,6 +60,7 @@ def dependency_network(
             and give direction and strength to its edges.
         factors: How many hidden factors compete with the regulators. By default those that the
             data show, and 0 for none.
+        known_edges: Curated regulons, as a table or file, from which to learn new targets.
         prior_edges: A table or file of source, target and, as `weight`, relative prior odds.
             Other pairs have 1, and 0 forbids an edge. Without odds, listed edges have 10.
         candidates: More variables, such as an outcome. They are never transformed.
@@ -111,5 +113,7 @@ def dependency_network(
         problem.counts,
     )
     network.remember(execution)
-    announce(*network.notes)
+    announce(
+        *network.notes, *(() if roles.known is None else network._ranked(execution.local()).notes)
+    )
     return network

@@ -11,7 +11,7 @@ import pandas as pd
 from gnet._types import Array
 from gnet.dependency.knockouts import knocked_out, samples_by_gene
 from gnet.dependency.ranking.features import shallow_counts
-from gnet.dependency.roles import Roles
+from gnet.dependency.roles import KnownEdges, Roles
 from gnet.errors import InputError, InterpretationWarning
 from gnet.inputs.covariates import covariate_table
 from gnet.inputs.design import Design
@@ -19,6 +19,7 @@ from gnet.inputs.joining import join
 from gnet.inputs.names import checked_weights, match_genes
 from gnet.inputs.prepare import Preparation, prepare, working_bytes
 from gnet.inputs.table import Table
+from gnet.network.network import Network
 from gnet.network.reading import as_network
 from gnet.notes import Note, Notes
 from gnet.readers.edges import is_weighted, unused_numbers
@@ -50,6 +51,7 @@ class Problem:
                     names, table.names, table.samples, role, table.naming
                 )
                 table = table.noting(*notes)
+        known = None if given["known_edges"] is None else as_network(given["known_edges"])
         named = [name for found in lists.values() for name in found]
         how = Preparation(given["transform"], given["top_variable"], given["seed"], named)
         how = replace(how, literal=literal, kinds=knocked_out(given["knockouts"], table.samples))
@@ -61,9 +63,14 @@ class Problem:
         if len(np.union1d(regulators, targets)) < 2:
             raise InputError(f"A network needs at least two usable genes. {' '.join(design.notes)}")
         knocked, notes = samples_by_gene(given["knockouts"], design)
+        curated = None
+        if known is not None:
+            curated, said = _known_edges(known, design)
+            measured = curated.regulators[curated.regulators < len(design.names)]
+            regulators, notes = np.union1d(regulators, measured), notes + said
         favoured, said = _prior_edges(given["prior_edges"], design, regulators)
         weights = _prior_weights(given["prior_weights"], design, regulators)
-        roles = Roles(regulators, targets, knocked, favoured, weights)
+        roles = Roles(regulators, targets, knocked, favoured, weights, curated)
         return cls(
             design, roles, shallow_counts(table.take_samples(design.rows), design), notes + said
         )
@@ -76,6 +83,23 @@ def _variables(design: Design, names: pd.Index | None, role: str) -> Array:
     if not len(chosen):
         raise InputError(f"All the {role} were left out. {' '.join(design.notes)}")
     return chosen
+
+
+def _known_edges(network: Network, design: Design) -> tuple[KnownEdges, Notes]:
+    edges = network._in_names_of(design)._arcs()
+    edges = edges[(edges["weight"] != 0) & (edges["source"] != edges["target"])]
+    where = design.all_names, design.samples, "targets of known_edges", design.naming
+    notes = match_genes(edges["target"], *where)[1]
+    edges = edges[edges["target"].isin(design.names)]
+    if not len(edges):
+        raise InputError(f"All the targets of known_edges were left out. {' '.join(design.notes)}")
+    signs = edges.groupby(["source", "target"], sort=False)["sign"].sum()
+    source, target = (signs.index.get_level_values(end) for end in (0, 1))
+    unmeasured = sorted(source.unique().difference(design.names, sort=False), key=str)
+    names = design.names.append(pd.Index(unmeasured)) if unmeasured else design.names
+    regulators, place = np.unique(names.get_indexer(source), return_inverse=True)
+    sign = np.sign(signs.to_numpy())
+    return KnownEdges(names, regulators, place, names.get_indexer(target), sign), notes
 
 
 def _prior_weights(weights: Any, design: Design, regulators: Array) -> Array | None:
@@ -109,8 +133,7 @@ def _prior_edges(
         notes = (Note(text, InterpretationWarning),)
     known = design.all_names, design.samples, "genes of prior_edges", design.naming
     notes += match_genes(network.nodes.index, *known)[1]
-    back = edges[~edges["directed"]].rename(columns={"source": "target", "target": "source"})
-    arcs = pd.concat([edges, back])
+    arcs = replace(network, edges=edges)._arcs()
     arcs = arcs.assign(
         source=design.names[regulators].get_indexer(arcs["source"]),
         target=design.names.get_indexer(arcs["target"]),

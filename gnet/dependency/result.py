@@ -10,8 +10,9 @@ from gnet._types import Array, FilePath
 from gnet.declaration.methods import public
 from gnet.dependency.edges import edges_at
 from gnet.dependency.knockouts import KnockoutResponse
-from gnet.dependency.ranking.scores import as_table, ranked, shown
+from gnet.dependency.ranking.scores import Arcs, as_table, ranked, shown
 from gnet.dependency.regressions import Regressions
+from gnet.dependency.regulons import with_regulons
 from gnet.dependency.roles import Roles
 from gnet.dependency.sampling import Schedule, sample
 from gnet.errors import (
@@ -77,6 +78,8 @@ class DependencyNetwork(Result):
         found = Network.of(
             self.design, source, target, columns, "dependency_network", parameters, notes
         )
+        if roles.known is not None:
+            found = with_regulons(found, self._ranked(self.execution()), roles.known, fdr)
         return found if outcome is None else found.annotate(inclusion=self.inclusion(outcome))
 
     def _row_of(self, target: Any) -> int:
@@ -125,12 +128,23 @@ class DependencyNetwork(Result):
         worked out on the first call. `rank_edges` gives the same table without the network.
         """
         rows = shown(top)
-        if "_ranked" not in vars(self):
-            how = self.execution(
-                threads=threads, progress=progress, client=client, checkpoint=checkpoint
-            )
-            vars(self)["_ranked"] = ranked(self.design, self.roles, self.counts, how)
-        return as_table(vars(self)["_ranked"], self.design.names, rows)
+        how = self.execution(
+            threads=threads, progress=progress, client=client, checkpoint=checkpoint
+        )
+        return as_table(self._ranked(how), self.design.names, self.roles.known, rows)
+
+    def _ranked(self, execution: Execution) -> Arcs:
+        if "_arcs" not in vars(self):
+            vars(self)["_arcs"] = ranked(self.design, self.roles, self.counts, execution)
+        arcs: Arcs = vars(self)["_arcs"]
+        return arcs
+
+    @public
+    def regulons(self, fdr: float = 0.05) -> pd.DataFrame:
+        """The regulators' edges in `network(fdr)`: source, target, and probability times sign."""
+        edges, names = self.network(fdr).regulons(), self.design.names
+        others = names.delete(self.roles.regulators)
+        return edges[~edges["source"].isin(others)].reset_index(drop=True)
 
     @public
     def sample(
@@ -188,5 +202,9 @@ class DependencyNetwork(Result):
             "Prior": f"{self.settings.prior}, max_size {self.settings.max_size}",
             "Edges": f"{len(network.edges):,} at a false discovery rate of 0.05",
         }
+        if roles.known is not None:
+            facts["Known edges"] = (
+                f"{len(roles.known.target):,}, {self._ranked(self.execution()).trust}"
+            )
         tables = {"Most probable edges": network.edges.head(10)}
         return Summary.of("Dependency network", facts, tables, network.notes)

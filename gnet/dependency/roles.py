@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from gnet._types import Array
 from gnet.calibration.null import Null
@@ -16,12 +17,28 @@ from gnet.storage.schema import stored
 
 @stored
 @dataclass(frozen=True, eq=False)
+class KnownEdges:
+    names: pd.Index  # the design's variables, then the regulators that are not measured
+    regulators: Array  # of the table, among the names
+    source: Array  # each edge's place among those regulators
+    target: Array  # a variable
+    sign: Array  # 0 if unknown
+
+    def lists(self, source: Array, target: Array) -> Array:
+        """Whether these arcs, between places among the names, are in the table."""
+        count = np.int64(len(self.names))
+        return np.isin(source * count + target, self.regulators[self.source] * count + self.target)
+
+
+@stored
+@dataclass(frozen=True, eq=False)
 class Roles:
     regulators: Array  # variables of the design, ascending; regressions number them from 0
     targets: Array
     knockouts: dict[int, Array]  # each knocked-out variable's samples
     prior_edges: dict[int, tuple[Array, Array]]  # a target's favoured regulators, and their odds
     prior_weights: Array | None  # a regulator each
+    known: KnownEdges | None = None
 
     @property
     def pairs(self) -> int:

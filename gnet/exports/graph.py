@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gnet._types import Array
@@ -18,6 +19,18 @@ class Graph:
     parameters: dict[str, Any] = field(default_factory=dict)
     notes: Notes = ()
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def _arcs(self) -> pd.DataFrame:
+        """The edges, with each undirected one both ways."""
+        back = self.edges[~self.edges["directed"]]
+        back = back.rename(columns={"source": "target", "target": "source"})
+        return pd.concat([self.edges, back]).sort_index(kind="stable")
+
+    def regulons(self) -> pd.DataFrame:
+        """Source, target and signed weight, for decoupler. An unknown sign counts as +1."""
+        arcs = self._arcs().drop_duplicates(["source", "target"])
+        weight = arcs["weight"].abs() * np.where(arcs["sign"] < 0, -1, 1)
+        return arcs[["source", "target"]].assign(weight=weight).reset_index(drop=True)
 
     def ends(self) -> tuple[Array, Array]:
         """The rows of `nodes` at which each edge starts and ends."""

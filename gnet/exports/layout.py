@@ -2,6 +2,8 @@
 
 import random
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,19 @@ from gnet.exports.graph import Graph
 SPACING = 90.0  # between neighbouring nodes, in Cytoscape's pixels
 EDGES_A_NODE = 5  # the strongest edges decide the layout; more would only cost time
 _generator_lock = threading.Lock()
+
+
+@contextmanager
+def seeded_igraph(seed: int) -> Iterator[Any]:
+    """igraph has one random generator for the whole process."""
+    import igraph
+
+    with _generator_lock:
+        igraph.set_random_number_generator(random.Random(seed))
+        try:
+            yield igraph
+        finally:
+            igraph.set_random_number_generator(random)
 
 
 def _component(graph: Any) -> Array:
@@ -45,14 +60,8 @@ def positions(network: Graph) -> Array:
     order = visited[np.argsort(first_seen)]
     graph = igraph.Graph(count, np.argsort(order)[pairs].tolist())
     groups = sorted(graph.connected_components(), key=len, reverse=True)
-    with _generator_lock:
-        igraph.set_random_number_generator(random.Random(0))
-        try:
-            parts = [
-                _component(graph.subgraph(g)) if len(g) > 1 else np.zeros((1, 2)) for g in groups
-            ]
-        finally:
-            igraph.set_random_number_generator(random)
+    with seeded_igraph(0):
+        parts = [_component(graph.subgraph(g)) if len(g) > 1 else np.zeros((1, 2)) for g in groups]
     boxes = np.array([part.max(axis=0) + SPACING * 1.3 for part in parts]).reshape(-1, 2)
     connected = [len(group) > 1 for group in groups]
     area = max(boxes[connected].prod(axis=1).sum(), boxes.prod(axis=1).sum() / 4)

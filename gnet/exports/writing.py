@@ -26,17 +26,22 @@ def _ranked_arcs(header: list[str] | None, separator: str = "\t") -> Writer:
 
     def write_arcs(network: Graph, file: IO[str]) -> None:
         graph_files.refuse_characters(network.nodes.index, re.compile(r"[\t\n\r]"), "This table")
-        arcs = network.edges[["source", "target", "weight"]]
-        back = arcs[~network.edges["directed"]].rename(
-            columns={"source": "target", "target": "source"}
-        )
-        both = pd.concat([arcs, back]).sort_index(kind="stable")
+        both = network._arcs()[["source", "target", "weight"]]
         both = both.sort_values("weight", ascending=False, kind="stable")
         write_delimited(
             both.set_axis(header or both.columns, axis=1), file, separator, bool(header)
         )
 
     return write_arcs
+
+
+def _write_gmt(network: Graph, file: IO[str]) -> None:
+    """A set for each regulator and sign, named as pySCENIC names them."""
+    graph_files.refuse_characters(network.nodes.index, re.compile(r"[\t\n\r]"), "GMT")
+    arcs = network.regulons()
+    for (source, repressed), own in arcs.groupby(["source", arcs["weight"] < 0], sort=False):
+        name = f"{source}({'-' if repressed else '+'})"
+        file.write("\t".join([name, "gnet", *map(str, own["target"])]) + "\n")
 
 
 PYSCENIC = ["TF", "target", "importance"]
@@ -46,13 +51,14 @@ WRITERS: dict[str, Writer] = {
     "sif": graph_files.write_sif,
     "cyjs": graph_files.write_cyjs,
     "html": write_page,
+    "gmt": _write_gmt,
     "tsv": lambda network, file: write_delimited(network.edges, file, "\t"),
     "csv": lambda network, file: write_delimited(network.edges, file, ","),
     "pyscenic": _ranked_arcs(PYSCENIC),
     "beeline": _ranked_arcs(["Gene1", "Gene2", "EdgeWeight"]),
     "dream": _ranked_arcs(None),
 }
-EXTENSIONS = ("cx2", "graphml", "sif", "cyjs", "html", "tsv", "csv", "xlsx")
+EXTENSIONS = ("cx2", "graphml", "sif", "cyjs", "html", "gmt", "tsv", "csv", "xlsx")
 
 
 def _extension(path: FilePath) -> str:

@@ -171,7 +171,7 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
         if not len(frame):
             raise InputError(f"The {role} has no rows. Give one value for each sample.")
         gaps = (rows >= 0) & pd.isna(frame.to_numpy()).any(axis=1)[rows]
-        if role == "candidates":  # a predictor's gaps are filled in, like a gene's
+        if role in ("candidates", "traits"):  # these are used wherever they have a value
             gaps[:] = False
         for lacking, why in (
             (rows < 0, f"not in the {role}"),

@@ -148,8 +148,21 @@ class Network(Graph, Result):
             near[source[touched]] = near[target[touched]] = True
         return self._part(self.edges[near[source] & near[target]], names)
 
+    def hubs(self, count: int = 20) -> pd.DataFrame:
+        """The genes with the most edges. `annotate` makes node columns of the table."""
+        source, target = self.ends()
+        weight, genes = self.edges["weight"].abs().to_numpy(float), len(self.nodes)
+        table = self.nodes[[]].assign(
+            hub_edges=np.bincount(np.append(source, target), minlength=genes),
+            hub_weight=np.bincount(np.append(source, target), np.tile(weight, 2), genes),
+        )
+        table = table[table["hub_edges"] > 0].nlargest(whole("count", count, 0), list(table))
+        return table.assign(hub_rank=np.arange(1, len(table) + 1))
+
     def annotate(self, table: Any = None, **columns: Any) -> "Network":
-        """With more node columns, by gene: a table, a `Fit` (its inclusion), or mappings."""
+        """With more node columns, by gene: a table, a `Fit`, `Modules`, or mappings."""
+        if hasattr(table, "eigengenes"):
+            table = table.membership
         if hasattr(table, "window_inclusion"):
             table = table.inclusion
         added = {} if table is None else dict(pd.DataFrame(table).items())
@@ -171,7 +184,7 @@ class Network(Graph, Result):
         return self.details["orders"]
 
     def write(self, path: FilePath, format: str | None = None) -> None:
-        """Write .cx2, .graphml, .sif, .cyjs, .html, .tsv, .csv or .xlsx, by the extension.
+        """Write .cx2, .graphml, .sif, .cyjs, .html, .gmt, .tsv, .csv or .xlsx, by the extension.
 
         `format` may also be "pyscenic", "beeline" or "dream", for those tools' edge tables.
         """

@@ -19,9 +19,11 @@ RECORDS = {
         "CrossValidation": "predictions observed metrics folds selection_frequency notes",
         "DependencyNetwork": "design roles hidden regressions settings notes counts",
         "Network": "edges nodes method parameters notes details",
+        "Modules": "membership correlation eigengenes hubs traits notes",
         "Simulation": "X truth samples knockouts regulators",
         # What was learned
-        "Roles": "regulators targets knockouts prior_edges prior_weights",
+        "Roles": "regulators targets knockouts prior_edges prior_weights known",
+        "KnownEdges": "names regulators source target sign",
         "Average": "design outcome members weights",
         "Regressions": "regulator inclusion effect binding model_counts members model_weight",
         "SearchSettings": "method prior max_size window max_models stage1 stage2 restarts "

@@ -134,6 +134,19 @@ def test_numbers_can_be_labels_and_knockouts_need_no_header(run, tmp_path):
     assert set(learned.design.names[list(learned.roles.knockouts)]) == {"G5", "G6"}
 
 
+def test_regulons_activities_and_modules(run):
+    run("network x.tsv.gz --genes-in rows --known-edges truth.tsv --out n.gmt --save n.gnet")
+    assert len(gnet.load("n.gnet").roles.known.target) == len(DATA.truth)
+    run("activities x.tsv.gz truth.tsv --genes-in rows --min-targets 2 --out a.tsv")
+    expected = gnet.activities(DATA.X, "truth.tsv", min_targets=2)
+    np.testing.assert_allclose(pd.read_csv("a.tsv", sep="\t", index_col=0), expected, atol=1e-4)
+    run("modules x.tsv.gz --samples sheet.csv --traits state,size --min-size 4 --out m")
+    expected = gnet.modules(DATA.X, SHEET[["state", "size"]], min_size=4)
+    assert len(expected.traits)
+    pd.testing.assert_frame_equal(gnet.load("m/modules.gnet").traits, expected.traits)
+    assert pd.read_csv("m/membership.tsv", sep="\t").module.tolist() == expected.membership.tolist()
+
+
 def test_network_sample_and_evaluate(run, tmp_path):
     run(
         "network x.tsv.gz --samples sheet.csv --candidates state --out net.cx2 --save net.gnet "

@@ -19,7 +19,7 @@ def test_examples_run(page, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "path", sorted(ROOT.glob("notebooks/[123]*.ipynb")), ids=lambda path: path.name
+    "path", sorted(ROOT.glob("notebooks/[1235]*.ipynb")), ids=lambda path: path.name
 )
 def test_notebooks_run(path, tmp_path):
     assert run_notebook(path, tmp_path)

@@ -19,7 +19,7 @@ BORROWED = 2.0  # the neighbours together, against the target itself
 NEGATIVE = 0.5  # regulons rise together more often than they oppose their regulator
 
 
-def _components(columns: Columns, execution: Execution) -> tuple[Array, Array]:
+def components(columns: Columns, execution: Execution) -> tuple[Array, Array]:
     """The leading eigenvalues and axes of the genes' products, by Nyström's method.
 
     It reads a block of samples at a time, and is exact up to `COMPONENTS` genes or samples.
@@ -50,29 +50,40 @@ def flattened(columns: Columns, execution: Execution) -> Array:
 
     The rows have the products of the rows of the ridge hat matrix C / (C + penalty).
     """
-    variances, axes = _components(columns, execution)
+    variances, axes = components(columns, execution)
     penalty = variances[max(min(FLAT_COMPONENTS, len(variances) // 4), 1) - 1]
     rows = axes * (variances / (variances + penalty))
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
     return np.asarray(rows / np.maximum(lengths, 1e-30), np.float32)
 
 
-def neighbours(rows: Array, targets: Array, execution: Execution) -> csr_array:
-    """Targets x genes: weights, which sum to 1, on the genes that are most like each target."""
-    count = min(NEIGHBOURS, len(rows) - 1)
+def nearest_genes(
+    rows: Array, genes: Array, count: int, execution: Execution, signed: bool = True
+) -> tuple[Array, Array]:
+    """Genes x count: the largest products with other rows, and those rows' numbers."""
+    count = min(count, len(rows) - 1)
 
     def nearest(block: range, stop: Stop) -> tuple[Array, Array]:
-        alike = rows[targets[span(block)]] @ rows.T
-        alike[np.arange(len(block)), targets[span(block)]] = -1
+        products = rows[genes[span(block)]] @ rows.T
+        alike = products if signed else np.abs(products)
+        alike[np.arange(len(block)), genes[span(block)]] = -2
         best = np.argpartition(alike, -count, axis=1)[:, -count:]
-        weights = np.take_along_axis(alike, best, 1).clip(0) ** 3
-        return weights / (weights.sum(axis=1, keepdims=True) + 1e-30), best.copy()
+        return np.take_along_axis(products, best, 1), best.copy()
 
-    blocks = variable_blocks(len(targets), len(rows))
-    parts = run_batches(nearest, blocks, execution.local(), "Neighbours")
-    weights, genes = (np.concatenate(part).ravel() for part in zip(*parts, strict=True))
-    starts = np.arange(len(targets) + 1) * count
-    return csr_array((weights, genes, starts), shape=(len(targets), len(rows)))
+    blocks = variable_blocks(len(genes), len(rows))
+    products, others = zip(
+        *run_batches(nearest, blocks, execution.local(), "Neighbours"), strict=True
+    )
+    return np.concatenate(products), np.concatenate(others)
+
+
+def neighbours(rows: Array, targets: Array, execution: Execution) -> csr_array:
+    """Targets x genes: weights, which sum to 1, on the genes that are most like each target."""
+    products, genes = nearest_genes(rows, targets, NEIGHBOURS, execution)
+    weights = products.clip(0) ** 3
+    weights /= weights.sum(axis=1, keepdims=True) + 1e-30
+    starts = np.arange(len(targets) + 1) * genes.shape[1]
+    return csr_array((weights.ravel(), genes.ravel(), starts), shape=(len(targets), len(rows)))
 
 
 @dataclass(frozen=True)

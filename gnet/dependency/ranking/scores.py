@@ -11,11 +11,13 @@ from gnet.columns.layout import variable_blocks
 from gnet.dependency.knockouts import KnockoutResponse
 from gnet.dependency.ranking import features, sparse, trimming
 from gnet.dependency.ranking.balance import balance
-from gnet.dependency.ranking.dense import DenseTerm
-from gnet.dependency.roles import Roles
-from gnet.errors import whole
+from gnet.dependency.ranking.dense import DenseTerm, flattened
+from gnet.dependency.ranking.known import Regulons, Trust
+from gnet.dependency.roles import KnownEdges, Roles
+from gnet.errors import ReliabilityWarning, whole
 from gnet.inputs.design import Design
 from gnet.inputs.table import Table
+from gnet.notes import Note, Notes
 from gnet.running.batches import Execution, span
 
 KEPT_PAIRS = 2_000_000  # past this, each target keeps its best regulators
@@ -30,6 +32,17 @@ class Arcs(NamedTuple):
     score: Array
     effect: Array  # only its sign is shown
     dense_share: float
+    trust: Trust | None = None  # in the known edges
+
+    @property
+    def notes(self) -> Notes:
+        if self.trust is None or self.trust.informative:
+            return ()
+        text = "known_edges carried no information about these data, so expression alone was used."
+        return (Note(text, ReliabilityWarning),)
+
+    def at(self, rows: Array) -> "Arcs":
+        return self._replace(**{name: getattr(self, name)[rows] for name in self._fields[:4]})
 
 
 def _opposite(effects: csr_array, roles: Roles, genes: int) -> Any:
@@ -104,6 +117,33 @@ def with_knockouts(arcs: Arcs, strength: Array, response: KnockoutResponse, samp
     return arcs._replace(score=score, effect=np.where(abs(z) > 2, -z, arcs.effect))
 
 
+def with_known(arcs: Arcs, roles: Roles, known: KnownEdges, rows: Array) -> Arcs:
+    """If the table is informative, scores become chances. A given edge's lies above one half."""
+    column = np.full(len(known.names), -1)
+    column[known.regulators] = np.arange(len(known.regulators))
+    covered = column[arcs.source] >= 0
+    score = arcs.score / (np.sqrt(np.mean(arcs.score**2)) + 1e-30)
+    # An unmeasured regulator has no evidence of its own, for or against any target.
+    alone = np.zeros((len(rows), len(known.regulators)), np.float32)
+    alone[:, known.regulators >= len(rows)] = np.median(score)
+    alone[arcs.target[covered], column[arcs.source[covered]]] = score[covered]
+    learned = Regulons.learn(known, rows, alone)
+    if not learned.trust.informative:
+        return arcs._replace(trust=learned.trust)
+    chance = np.where(learned.listed, (1 + learned.chance) / 2, learned.chance)[roles.targets]
+    chance[roles.targets[:, None] == known.regulators] = -1
+    for gene, (places, odds) in roles.prior_edges.items():
+        barred = np.isin(known.regulators, roles.regulators[places[odds == 0]])
+        chance[np.ix_(roles.targets == gene, barred)] = -1
+    least = np.quantile(chance, max(0, 1 - KEPT_PAIRS / chance.size))
+    row, source = np.nonzero(chance >= np.clip(least, 0, 0.5))
+    new = known.regulators[source], roles.targets[row], chance[row, source]
+    others = arcs._replace(score=learned.chance_of_others(score)).at(~covered)
+    parts = zip((*new, learned.sign[roles.targets[row], source]), others[:4], strict=True)
+    source, target, score, effect = map(np.concatenate, parts)
+    return Arcs(source, target, score, effect, arcs.dense_share, learned.trust)
+
+
 def ranked(design: Design, roles: Roles, counts: Table | None, execution: Execution) -> Arcs:
     """The best first."""
     genes = len(design.names)
@@ -121,19 +161,20 @@ def ranked(design: Design, roles: Roles, counts: Table | None, execution: Execut
         strength = abs(np.asarray(effects[places], float)).ravel() + 1e-12
         response = KnockoutResponse.of(design, roles.knockouts)
         arcs = with_knockouts(arcs, strength, response, len(design.samples))
+    if roles.known is not None:
+        rows = flattened(plain, execution) if dense is None else dense.rows
+        arcs = with_known(arcs, roles, roles.known, rows)
     if unsigned := list(design.encoding.contrasts):
         arcs.effect[np.isin(arcs.source, unsigned) | np.isin(arcs.target, unsigned)] = 1
-    order = np.argsort(-arcs.score)
-    return Arcs(
-        arcs.source[order], arcs.target[order], arcs.score[order], arcs.effect[order], share
-    )
+    return arcs.at(np.argsort(-arcs.score))
 
 
 def shown(top: int | None) -> slice:
     return slice(None if top is None else whole("top", top, 0))
 
 
-def as_table(arcs: Arcs, names: pd.Index, rows: slice) -> pd.DataFrame:
+def as_table(arcs: Arcs, names: pd.Index, known: KnownEdges | None, rows: slice) -> pd.DataFrame:
+    names = names if known is None else known.names
     table = pd.DataFrame(
         {
             "source": names.take(arcs.source[rows]),
@@ -143,5 +184,8 @@ def as_table(arcs: Arcs, names: pd.Index, rows: slice) -> pd.DataFrame:
         },
         copy=False,
     )
+    if known is not None:
+        table["known"] = known.lists(arcs.source[rows], arcs.target[rows])
+        table.attrs["known_edges"] = str(arcs.trust)
     table.attrs["dense_share"] = arcs.dense_share
     return table

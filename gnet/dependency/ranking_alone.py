@@ -21,6 +21,7 @@ def rank_edges(
     knockouts: Any = None,
     *,
     top: int | None = None,
+    known_edges: Any = None,
     prior_edges: Any = None,
     prior_weights: Any = None,
     candidates: Any = None,
@@ -47,4 +48,5 @@ def rank_edges(
     execution, problem = group(Execution, arguments), Problem.of(arguments, literal=False)
     announce(*problem.design.notes, *problem.notes)
     arcs = ranked(problem.design, problem.roles, problem.counts, execution)
-    return as_table(arcs, problem.design.names, rows)
+    announce(*arcs.notes)
+    return as_table(arcs, problem.design.names, problem.roles.known, rows)

@@ -1,0 +1,1 @@
+"""From edges to biology: modules of genes, and the activities of regulators."""

@@ -1,0 +1,15 @@
+test_that("regulons give activities that follow their regulators, and modules follow traits", {
+  data <- simulate_network(genes = 100, samples = 200)
+  learned <- dependency_network(data$X, regulators = data$regulators)
+  found <- suppressWarnings(activities(data$X, regulons(learned)))
+  hub <- rownames(hubs(network(learned), 1))
+  expect_gt(cor(found[[hub]], data$X[[hub]]), 0.7)
+  expect_equal(suppressWarnings(activities(data$X, learned)), found)
+  groups <- modules(data$X, traits = data$X[[hub]])
+  expect_s3_class(groups, "gnet_modules")
+  expect_lt(groups$traits$q_value[1], 1e-6)
+  nodes <- annotate_nodes(network(learned), groups)$nodes
+  expect_equal(nodes$module, unname(groups$membership[nodes$name]))
+  ranked <- suppressWarnings(rank_edges(data$X, known_edges = data$truth))
+  expect_equal(sum(ranked$known), nrow(data$truth))
+})
