@@ -65,7 +65,7 @@ def test_the_factors_are_the_hidden_ones(rng):
     learned = gnet.dependency_network(X)
     assert learned.factors.shape[1] == 0
     edges = learned.network().edges
-    assert set(X.columns[1:100]) <= set(edges.target[edges.source == "g0"])
+    assert set(X.columns[:100]) <= set(learned.network().around("g0").nodes.index)
     assert len(edges) <= 99 / 0.95
 
 

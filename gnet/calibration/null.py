@@ -119,10 +119,11 @@ class Null:
         large = np.flatnonzero(r * r * (n - 1) > NEGLIGIBLE**2)
         z, b = r[large] * np.sqrt(n - 1), b[large]
         spread, skew = self._widening(z, a, b)
-        shape = 4 / np.maximum(skew, 1e-3) ** 2
-        decisive = (
-            scipy.special.gammainccinv(shape, scipy.special.ndtr(-DECISIVE)) - shape
-        ) / np.sqrt(shape)
+        decisive = np.full(len(z), DECISIVE)
+        tailed = np.flatnonzero((skew > 1e-3) & (abs(z) > spread * DECISIVE))
+        shape = 4 / skew[tailed] ** 2
+        point = scipy.special.gammainccinv(shape, scipy.special.ndtr(-DECISIVE))
+        decisive[tailed] = (point - shape) / np.sqrt(shape)
         z = np.minimum(abs(z), spread * decisive)
         tested = gamma_tail(z / spread, skew)
         left, kept = (np.log1p(-np.minimum(v * v / n, 1 - 1 / n)) for v in (z, tested))

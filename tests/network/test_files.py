@@ -172,7 +172,7 @@ def test_other_tools_tables(tmp_path, format, name, first):
 def test_a_network_without_edges(tmp_path, extension):
     empty = gnet.pca_cmi(gnet.simulate(4).X, 99)
     empty.write(tmp_path / f"n.{extension}")
-    assert (tmp_path / f"n.{extension}").stat().st_size
+    assert bool((tmp_path / f"n.{extension}").stat().st_size) == (extension != "gmt")  # no header
     if extension not in ("sif", "cyjs", "html"):
         assert not len(gnet.read_network(tmp_path / f"n.{extension}").edges)
 
