@@ -35,7 +35,7 @@ class Profile:
 def _probe(samples: int) -> Array:
     direction = np.sin(np.arange(1.0, samples + 1) ** 2 % 1009.3)
     direction -= direction.mean()
-    unit: Array = direction / np.linalg.norm(direction)
+    unit: Array = direction / (np.linalg.norm(direction) or 1)
     return unit
 
 
