@@ -20,7 +20,9 @@ def _columns(X: pd.DataFrame, names: Any) -> pd.DataFrame:
 
 def correlation(X: pd.DataFrame, regulators: Any = None, targets: Any = None) -> pd.DataFrame:
     X = ((X - X.mean()) / X.std()).fillna(0)
-    return _ranking((_columns(X, regulators).T @ _columns(X, targets)).abs() / (len(X) - 1))
+    return _ranking(
+        (_columns(X, regulators).T @ _columns(X, targets) / (len(X) - 1)).abs().round(12)
+    )
 
 
 def genie3(X: pd.DataFrame, regulators: Any = None, targets: Any = None) -> pd.DataFrame:

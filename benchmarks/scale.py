@@ -79,7 +79,7 @@ def threads() -> Iterator[Row]:
     X = most_variable(leukaemia(), 2000)
     for job, call in {
         "Dependency network": lambda t: gnet.dependency_network(X, threads=t),
-        "With its ranking": lambda t: gnet.dependency_network(X, threads=t).ranking(),
+        "`rank_edges`": lambda t: gnet.rank_edges(X, threads=t),
         "`pc`, alpha 0.01": lambda t: gnet.pc(X, 0.01, threads=t),
         "Kendall network": lambda t: gnet.association_network(X, threads=t),
     }.items():

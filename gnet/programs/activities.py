@@ -45,8 +45,8 @@ def _opened(X: Any) -> tuple[Table, pd.Index, Any]:
 
 def _weights(
     regulons: Any, table: Table, detected: Array, least: int
-) -> tuple[pd.DataFrame, Notes]:
-    """Genes x regulators."""
+) -> tuple[Any, pd.Index, Notes]:
+    """Genes x regulators, and those regulators."""
     edges = (regulons if hasattr(regulons, "regulons") else as_network(regulons)).regulons()
     if not len(edges):
         raise InputError("The regulons have no edges. Give published ones, or raise fdr=.")
@@ -55,15 +55,17 @@ def _weights(
     edges = edges.join(genes.rename("gene"), on="target")
     edges = edges[edges["gene"].isin(table.names[detected]) & (edges["weight"] != 0)]
     source, regulators = pd.factorize(edges["source"], sort=True)
-    weights = np.zeros((len(table.names), len(regulators)))
-    weights[table.names.get_indexer(edges["gene"]), source] = edges["weight"]
-    enough = np.count_nonzero(weights, axis=0) >= least
+    enough = np.bincount(source, minlength=len(regulators)) >= least
     if not enough.any():
         raise InputError(f"No regulator has {least} targets in the data. Lower min_targets.")
     if not enough.all():
         what = f"{counted((~enough).sum(), 'regulator')} with under {least} targets in the data"
         notes += (left_out(what, regulators[~enough]),)
-    return pd.DataFrame(weights[:, enough], columns=regulators[enough]), notes
+    places = table.names.get_indexer(edges["gene"]), source
+    weights = scipy.sparse.csr_array(
+        (edges["weight"].to_numpy(float), places), shape=(len(table.names), len(regulators))
+    )
+    return weights[:, np.flatnonzero(enough)], regulators[enough].rename(None), notes
 
 
 def _logged(block: Any, per_total: bool) -> Any:
@@ -76,10 +78,10 @@ def _logged(block: Any, per_total: bool) -> Any:
 
 
 def _transform(table: Table, transform: str) -> tuple[Callable[[Any], Any], Notes]:
-    scale = scale_of(table, profile(table), np.arange(len(table.names)), network=False)
-    if one_of("transform", transform, ("auto", "none")) == "none" or scale.log_base:
+    if one_of("transform", transform, ("auto", "none")) == "none":
         return lambda block: block, ()
-    if scale.kind == "none":
+    scale = scale_of(table, profile(table), np.arange(len(table.names)), network=False)
+    if scale.kind == "none" or scale.log_base:
         return lambda block: block, ()
     counts = scale.kind == "counts"
     what = "counts, so log(1 + counts per 10,000)" if counts else "unlogged, so log(1 + x)"
@@ -126,18 +128,18 @@ def activities(
             text = f"Filled in {counted(gaps.sum(), 'missing value')} with their genes' means."
             notes += (Note(text, MissingValuesWarning),)
         detected = matrix.any(axis=0)
-    weights, said = _weights(regulons, table, detected, whole("min_targets", min_targets, 1))
-    genes, by_gene = int(detected.sum()), scipy.sparse.csr_array(weights.to_numpy())
-    sums = weights.sum().to_numpy()
-    spread = (weights**2).sum().to_numpy() - sums**2 / genes
+    least = whole("min_targets", min_targets, 1)
+    weights, regulators, said = _weights(regulons, table, detected, least)
+    genes, sums = int(detected.sum()), weights.sum(axis=0)
+    spread = (weights * weights).sum(axis=0) - sums**2 / genes
     found = np.empty((len(samples), weights.shape[1]), np.float32)
 
     def fit(rows: range, stop: Stop) -> None:
         block = change(matrix[span(rows)].astype(float))
         if table.is_sparse:
             block = scipy.sparse.csr_array(block)
-        total, products = block.sum(axis=1).reshape(-1, 1), block @ by_gene
-        squares = (block * block).sum(axis=1).reshape(-1, 1) - total**2 / genes
+        total, products = block.sum(axis=1).reshape(-1, 1), block @ weights
+        squares = (block**2).sum(axis=1).reshape(-1, 1) - total**2 / genes
         products = (products.toarray() if table.is_sparse else products) - total * sums / genes
         left = np.maximum(squares * spread - products**2, 1e-12 * squares * spread + 1e-300)
         found[span(rows)] = products * np.sqrt((genes - 2) / left)
@@ -146,4 +148,4 @@ def activities(
     blocks = ranges(len(samples), BLOCK_VALUES // 4 // (a_sample + weights.shape[1]))
     run_batches(fit, blocks, Execution(threads, progress), "Activities")
     announce(*table.notes, *notes, *said)
-    return pd.DataFrame(found, samples, weights.columns.rename(None), copy=False)
+    return pd.DataFrame(found, samples, regulators, copy=False)
