@@ -49,7 +49,7 @@ def test_more_draws_buy_no_significance(rng):
     learned = gnet.dependency_network(gaussian_network(rng, 100, 40)[0])
     few, many = (len(gnet.association_network(learned, draws=draws).edges) for draws in (250, 2500))
     assert few == pytest.approx(many, rel=0.2)
-    assert len(gnet.association_network(learned.sample(2500)).edges) == many
+    assert len(gnet.association_network(learned.sample(2500), transform="none").edges) == many
 
 
 @pytest.fixture
