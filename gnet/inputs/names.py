@@ -52,6 +52,10 @@ class Naming:
             f"gnet_{name}": _Shared(known) for name, known in vars(self).items() if known
         }
 
+    def labels(self, names: pd.Index) -> list[str]:
+        """Each gene's symbol, or else its name."""
+        return [self.symbols.get(name, str(name)) for name in names]
+
     def genes_for(self, wanted: pd.Index, genes: pd.Index) -> pd.Series:
         """Indexed by the wanted names: the genes that each stands for, or else itself."""
         found = pd.Series(wanted, wanted)

@@ -80,8 +80,8 @@ class Network(Graph, Result):
         nodes = pd.DataFrame({"degree": degree}, design.all_names.rename("name"))
         if len(design.names) < len(nodes):  # not those that top_variable left out
             nodes = nodes[nodes.index.isin([*design.names, *design.constants])]
-        if symbols := design.naming.symbols:
-            nodes["symbol"] = [symbols.get(name, str(name)) for name in nodes.index]
+        if design.naming.symbols:
+            nodes["symbol"] = design.naming.labels(nodes.index)
         parameters = parameters | {"transform": design.transform.kind, "seed": design.seed}
         if design.adjustment is not None:
             parameters["covariates"] = ", ".join(map(str, design.adjustment.names))

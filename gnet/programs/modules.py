@@ -140,8 +140,8 @@ def modules(
     eigengenes = pd.DataFrame(np.hstack(list(blocks)).T, design.samples, numbers)
     genes = pd.DataFrame({"module": labels + 1, "gene": design.names})
     genes["correlation"] = np.where(labels < 0, np.nan, loadings.sum(axis=0))
-    if symbols := design.naming.symbols:
-        genes["symbol"] = [symbols.get(name, str(name)) for name in design.names]
+    if design.naming.symbols:
+        genes["symbol"] = design.naming.labels(design.names)
     hubs = genes.dropna().sort_values("correlation", key=abs, ascending=False, kind="stable")
     hubs = hubs.groupby("module").head(HUBS).sort_values("module", kind="stable", ignore_index=True)
     by_gene = genes.set_index("gene").reindex(design.all_names)

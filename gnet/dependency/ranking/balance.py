@@ -26,13 +26,10 @@ def _inclusion(job: Job, targets: Array, crosses: Array, found: list[Findings]) 
     return {"inclusion": np.array([findings.inclusion for findings in found])}
 
 
-def sparse_errors(
-    train: Array, test: Array, regulators: Array, targets: Array
-) -> tuple[Array, float]:
+def sparse_errors(train: Array, test: Array, roles: Roles, targets: Array) -> tuple[Array, float]:
     """Of the model average, with each slope shrunk by its inclusion; and the mean model's size."""
     columns, samples = DenseColumns.of(train), train.shape[1]
-    place = np.full(len(train), -1)
-    place[regulators] = np.arange(len(regulators))
+    regulators, place = roles.regulators, roles.own_places(len(train))
     prior = Prior(np.arange(len(regulators)), place, ridge=RIDGE)
     effort = ranking_effort(samples, len(regulators), 0.25)
     job = Job(
@@ -73,7 +70,7 @@ def balance(columns: Columns, roles: Roles, execution: Execution) -> Balance:
         held = np.arange(values.shape[1]) % FOLDS == fold
         centred = values - values[:, ~held].mean(axis=1, keepdims=True)
         train, test = centred[:, ~held], centred[:, held]
-        sparse, size = sparse_errors(train, test, roles.regulators, targets)
+        sparse, size = sparse_errors(train, test, roles, targets)
         return sparse, dense_errors(train, test, targets), size
 
     folds = run_batches(errors, range(FOLDS), execution.local(), "Balance")

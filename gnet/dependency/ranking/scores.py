@@ -18,10 +18,10 @@ from gnet.errors import ReliabilityWarning, whole
 from gnet.inputs.design import Design
 from gnet.inputs.table import Table
 from gnet.notes import Note, Notes
+from gnet.regression.engine import LEAST_KEPT
 from gnet.running.batches import Execution, span
 
 KEPT_PAIRS = 2_000_000  # past this, each target keeps its best regulators
-LEAST_KEPT = 100
 SIMPLE_SIZE = 2  # where so few regulators explain a target, the strong factors are measured hubs
 SCALE_REGULATORS = 256  # enough to tell the dense evidence's usual size
 
