@@ -86,6 +86,21 @@ def riboflavin() -> tuple[pd.DataFrame, pd.Series]:
     return X.drop(columns="y"), X["y"]
 
 
+def outcomes() -> dict[str, tuple[pd.DataFrame, pd.Series, Any]]:
+    """Ten real tasks: the genes, the response and each sample's fold."""
+    found = {}
+    for path in sorted(reference("outcomes").iterdir()):
+        table = pd.read_csv(path, sep="\t")
+        found[path.name.partition(".")[0]] = (
+            table.iloc[:, 2:],
+            table["class"],
+            table.fold.to_numpy(),
+        )
+    for name, (X, y) in {"bcr_abl": bcr_abl(), "riboflavin": riboflavin()}.items():
+        found[name] = X, y, np.random.default_rng(0).permutation(len(y)) % 5
+    return found
+
+
 def selection_problem(
     seed: int, binary: bool, n: int = 150, p: int = 4500
 ) -> tuple[Any, Any, set[int]]:

@@ -41,6 +41,7 @@ from .selection.methods import log_marginal_likelihood as log_marginal_likelihoo
 from .selection.methods import mc3 as mc3
 from .selection.methods import sss as sss
 from .selection.out_of_fold import CrossValidation as CrossValidation
+from .selection.signature import Signature as Signature
 from .selection.validation import choose_max_size as choose_max_size
 from .selection.validation import cross_validate as cross_validate
 from .selection.validation import optimistic_cross_validate as optimistic_cross_validate

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 class Family:
     classes: int
     samples: int
+    def at(self, eta: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]: ...
 
 class Logistic(Family):
     def __init__(self, y: NDArray[Any], used: NDArray[Any]) -> None: ...

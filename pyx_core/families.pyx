@@ -2,6 +2,7 @@
 import numpy as np
 
 from libc.math cimport log
+from libc.string cimport memcpy
 
 from pyx_core.simd cimport loops
 
@@ -25,6 +26,19 @@ cdef class Family:
 
     cdef int reserve(self, int columns) except -1:
         return 0
+
+    def at(self, eta):
+        """The log likelihoods and residuals at linear predictors, draws x classes x samples."""
+        cdef double[:, :, ::1] rows = zeros((len(eta), self.classes, self.length))
+        cdef double[::1] values = np.empty(len(eta))
+        cdef Py_ssize_t d
+        residuals = np.asarray(rows)[..., :self.samples]
+        residuals[:] = eta
+        with nogil:
+            for d in range(rows.shape[0]):
+                values[d] = self.evaluate(&rows[d, 0, 0])
+                memcpy(&rows[d, 0, 0], &self.residual[0, 0], 8 * self.classes * self.length)
+        return np.asarray(values), residuals
 
 
 cdef class Logistic(Family):

@@ -15,7 +15,8 @@ def examples():
     batch, y = simulation.samples.batch, np.log(X.G1 + 1).rename("y")
     return X.assign(batch=batch), {
         "fit": gnet.bmss(X, y, covariates=batch, max_models=5),
-        "survival": gnet.bmss(X, np.column_stack([y + 1, np.arange(40) % 3 > 0]), max_models=5),
+        "survival": (survival := gnet.bmss(X, np.column_stack([y + 1, np.arange(40) % 3 > 0]))),
+        "signature": survival.signature(3),
         "validation": gnet.cross_validate(X, y > y.median(), 2),
         "dependency": gnet.dependency_network(X, knockouts={"S1": "G2"}, max_models=3),
         "network": gnet.pc(simulation.X, 0.05).annotate(symbol={"G1": "TP53"}),

@@ -13,7 +13,8 @@ from gnet.errors import DivergenceError, GnetWarning, InputError, MissingExtraEr
 
 COMMANDS = {
     "select": ("selection", "Find the genes that predict an outcome."),
-    "predict": ("results", "Apply a saved fit to new samples."),
+    "predict": ("cohorts", "Apply a saved fit or signature to new samples."),
+    "score": ("cohorts", "Measure a saved fit or signature on another cohort."),
     "network": ("networks", "Infer a gene network."),
     "rank": ("ranks", "Rank directed edges, as GRNBoost2 does."),
     "modules": ("programs", "Find modules of co-expressed genes."),

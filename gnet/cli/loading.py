@@ -216,7 +216,7 @@ def cluster(scheduler: str | None) -> Iterator[Any]:
         yield client
 
 
-def load_result(path: Path, kind: type, maker: str) -> Any:
+def load_result(path: Path, kind: Any, maker: str) -> Any:
     result = load(path / "fit.gnet" if path.is_dir() else path)
     if not isinstance(result, kind):
         raise InputError(f"'{path}' holds a {type(result).__name__}. Give the file from {maker}.")

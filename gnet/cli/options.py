@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from gnet.errors import InputError
+
 Arguments = dict[str, Any]
 
 
@@ -33,6 +35,13 @@ Group = dict[str, Option]
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def numbers(name: str, text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.split(",")]
+    except ValueError:
+        raise InputError(f"{flag(name)} takes numbers, such as 3,5, not '{text}'.") from None
 
 
 def only(options: Mapping[str, Any], names: Any) -> dict[str, Any]:
@@ -108,3 +117,4 @@ EDGE_COLUMNS = {
     for role in ("source", "target", "weight", "sign")
 }
 REPORT = Option("Write a one-page HTML report.", "FILE.html", Path)
+TABLE_OUT = {"out": Option("A .tsv, .csv or .xlsx. By default, standard output.", "FILE", Path)}

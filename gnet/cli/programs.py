@@ -7,7 +7,6 @@ from gnet.cli import loading
 from gnet.cli import options as o
 from gnet.cli.methods import Step
 from gnet.cli.options import Arguments, Option
-from gnet.cli.results import OUT
 
 TABLES = ("membership", "eigengenes", "hubs", "traits")
 FOR_MODULES = {
@@ -45,7 +44,7 @@ def _modules(given: Arguments) -> None:
 
 def activities() -> o.Command:
     transform = {"transform": Option("auto or none.", "NAME")}
-    options = _options(Step.of(gnet.activities), OUT | transform)
+    options = _options(Step.of(gnet.activities), o.TABLE_OUT | transform)
     del options["regulons"]
     groups = {"Input": o.READING, "Columns of REGULONS": o.EDGE_COLUMNS, "Options": options}
     return o.Command(_activities, "expression regulons", groups)

@@ -1,6 +1,4 @@
-"""gnet predict, gnet sample and gnet evaluate"""
-
-from pathlib import Path
+"""gnet sample and gnet evaluate"""
 
 import gnet
 from gnet.cli import loading
@@ -9,11 +7,6 @@ from gnet.cli.options import Arguments, Option
 from gnet.errors import ReliabilityWarning
 from gnet.notes import Note, announce
 
-OUT = {"out": Option("A .tsv, .csv or .xlsx. By default, standard output.", "FILE", Path)}
-PREDICTION = {
-    "interval": Option("Add credible intervals, such as 0.95.", "LEVEL", float),
-    "noise": Option("Make intervals cover a new observation.", None, bool, ("--noise",)),
-}
 SAMPLING = {
     "draws": Option("By default 250.", "N", int, ("--draws", "-n")),
     "given": Option("Hold a variable fixed. Repeatable.", "NAME=VALUE", list),
@@ -24,32 +17,8 @@ SAMPLING = {
 } | o.only(o.EXECUTION, ("seed", "threads", "progress"))
 
 
-def predict() -> o.Command:
-    return o.Command(_predict, "fit expression", {"Input": o.READING, "Output": OUT | PREDICTION})
-
-
-def _predict(given: Arguments) -> None:
-    out = loading.table_path(given.get("out"))
-    loading.check_paths(given, ["out"])
-    fitted = loading.load_result(given["fit"], gnet.Fit, "gnet select")
-    study, design = loading.Study.read(given), fitted.average.design
-    adjustment = design.adjustment
-    names, required = ((), ()) if adjustment is None else (adjustment.names, adjustment.required)
-    in_sheet = [] if study.sheet is None else study.sheet.columns.difference(study.X.columns)
-    predicted = fitted.predict(
-        covariates=study.take([n for n in names if study.has(n) or n in required]),
-        candidates=study.take(list(design.all_names.intersection(in_sheet))),
-        X=study.X,
-        **o.only(given, PREDICTION),
-    )
-    if predicted.ndim == 1:
-        predicted = predicted.to_frame(fitted.average.outcome.prediction_heading)
-    predicted.columns = ["_".join(map(str, c)) if isinstance(c, tuple) else c for c in predicted]
-    loading.write_table(predicted.rename_axis("sample").reset_index(), out)
-
-
 def sample() -> o.Command:
-    return o.Command(_sample, "saved_network", {"Options": OUT | SAMPLING})
+    return o.Command(_sample, "saved_network", {"Options": o.TABLE_OUT | SAMPLING})
 
 
 def _sample(given: Arguments) -> None:

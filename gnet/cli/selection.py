@@ -13,8 +13,14 @@ from gnet.notes import Note, announce
 from gnet.selection.folds import given_folds
 from gnet.storage.atomic import replacing
 
-TABLES = ["inclusion", "models", "credible_sets", "coefficients", "restarts", "trace"]
-CV_TABLES = ["cv_metrics", "cv_predictions", "cv_selection_frequency"]
+TABLES = ["inclusion", "models", "credible_sets", "coefficients", "effects", "restarts", "trace"]
+CV_TABLES = [
+    "cv_metrics",
+    "cv_predictions",
+    "cv_selection_frequency",
+    "cv_added_value",
+    "cv_signatures",
+]
 RESPONSE = {
     "response": Option("The column to predict; for survival, the time.", "COLUMN", required=True),
     "event": Option("For survival: 1 or Dead if the event was seen, else 0 or Alive.", "COLUMN"),
@@ -26,10 +32,12 @@ VALIDATION = {
     "folds": Option("Also cross-validate.", "K|loo|COLUMN", flags=("--folds", "--cv")),
     "groups": Option("Keep a patient's samples in one fold.", "COLUMN"),
     "repeats": Option("Repeat the cross-validation.", "N", int),
+    "signatures": Option("Also cross-validate signatures of these sizes.", "K,K"),
     "choose_max_size": Option("Also cross-validate sizes up to this.", "N", int),
 }
 OUTPUT = {
     "out": Option("A folder for the tables and the saved fit.", "DIR", Path),
+    "signature": Option("Also give a formula in this many genes, as signature.gnet.", "K", int),
     "report": o.REPORT,
 }
 
@@ -48,11 +56,14 @@ def _run(given: Arguments) -> None:
     largest = whole("--choose-max-size", given.get("choose_max_size", 1), 1)
     if "folds" not in given:
         splitting = set() if "choose_max_size" in given else {"groups", "repeats"}
-        methods.refuse(given.keys() & {"checkpoint", "scheduler", *splitting}, "without --folds")
+        methods.refuse(
+            given.keys() & {"checkpoint", "scheduler", "signatures", *splitting}, "without --folds"
+        )
     if "report" in given:
         from gnet.plot.report import selection_report
     names = TABLES + CV_TABLES * ("folds" in given) + ["max_size"] * ("choose_max_size" in given)
-    files = [*(f"{name}.tsv" for name in names), "fit.gnet", "summary.txt"]
+    files = [*(f"{name}.tsv" for name in names), "fit.gnet", "summary.txt", "methods.txt"]
+    files += ["signature.gnet", "signature.tsv"] * ("signature" in given)
     if out := given.get("out"):
         out.mkdir(parents=True, exist_ok=True)
     inputs = {name: value for name, value in given.items() if name != "out"}
@@ -62,6 +73,8 @@ def _run(given: Arguments) -> None:
     options = study.loaded(given) | {"y": y}
     if "folds" in given:
         options["folds"] = _folds(given["folds"], study)
+    if "signatures" in given:
+        options["signatures"] = o.numbers("signatures", given["signatures"])
     labels = loading.symbols(given["annotation"]) if "annotation" in given else None
     fit = search(study.X, options)
     text, tables, validation, sizes = fit.summary(labels), fit.tables(), None, None
@@ -69,6 +82,12 @@ def _run(given: Arguments) -> None:
     if labels is not None:
         genes = tables["inclusion"] = tables["inclusion"].drop(columns="label", errors="ignore")
         genes.insert(1, "label", genes["gene"].map(labels))
+    saved = {"fit": fit}
+    if "signature" in given:
+        short = saved["signature"] = fit.signature(given["signature"])
+        print(f"\n{short.summary()}")
+        text += f"\n\n{short.summary()}"
+        tables["signature"] = short.tables()["coefficients"]
     if "folds" in given:
         with loading.cluster(given.get("scheduler")) as client:
             validation = Step.of(gnet.cross_validate)(study.X, options | {"scheduler": client})
@@ -80,7 +99,7 @@ def _run(given: Arguments) -> None:
         print(f"\n{sizes.round(3).to_string()}")
         tables["max_size"] = sizes.reset_index()
     if out:
-        _write(out, fit, text, tables)
+        _write(out, saved, {"summary": text, "methods": fit.methods(validation)}, tables)
     if "report" in given:
         selection_report(given["report"], fit, validation, sizes, labels, given)
 
@@ -91,13 +110,19 @@ def _folds(folds: str, study: loading.Study) -> Any:
     return folds if given_folds(folds) is None else study.take(folds)
 
 
-def _write(folder: Path, fit: Any, summary: str, tables: dict[str, Any]) -> None:
-    fit.save(folder / "fit.gnet")
+def _write(
+    folder: Path, saved: dict[str, Any], texts: dict[str, str], tables: dict[str, Any]
+) -> None:
+    for name, result in saved.items():
+        result.save(folder / f"{name}.gnet")
     for name, table in tables.items():
         loading.write_table(table, folder / f"{name}.tsv")
-    with replacing(folder / "summary.txt") as temporary:
-        temporary.write_text(summary + "\n", "utf-8")
-    for path in [*folder.glob("cv_*.tsv"), *folder.glob("max_size.tsv")]:
+    for name, text in texts.items():
+        with replacing(folder / f"{name}.txt") as temporary:
+            temporary.write_text(text + "\n", "utf-8")
+    for path in [
+        p for kind in ("cv_*.tsv", "max_size.tsv", "signature.*") for p in folder.glob(kind)
+    ]:
         if path.stem not in tables:
             announce(Note(f"'{path}' is from an earlier run.", OutputWarning))
     print(f"\nWrote the tables and fit.gnet to {folder}")

@@ -11,8 +11,8 @@ from gnet._types import Array
 from gnet.columns.protocol import DenseColumns
 from gnet.errors import InputError
 from gnet.families.laplace import LaplaceOutcome
-from gnet.families.metrics import auc, mean_defined
-from gnet.families.outcome import BOUNDS, with_constant
+from gnet.families.metrics import auc, mean_defined, share
+from gnet.families.outcome import BOUNDS, Folds, with_constant
 from gnet.storage.schema import stored
 from pyx_core import families
 from pyx_core.conditional import Conditional
@@ -37,6 +37,8 @@ def _tractable(codes: Array, strata: Array) -> Array:
 
 
 class Classes(LaplaceOutcome):
+    effect_name = "odds_ratio"
+
     def likelihood(self, covariates: int) -> families.Family:
         codes, levels = np.maximum(self.values, 0), len(self.levels)
         if self.strata is not None:
@@ -65,18 +67,25 @@ class Classes(LaplaceOutcome):
         codes[rows] = -1
         return replace(self, values=codes)
 
-    def ranking_metrics(self, folds: list[tuple[Array, Array]], pooled: Array) -> dict[str, float]:
-        def area(rows: Array, predicted: Array) -> float:
+    def ranking_metrics(self, folds: Folds, pooled: Array, weights: Array) -> dict[str, Array]:
+        def area(rows: Array, predicted: Array) -> Array:
             first = len(self.levels) - predicted.shape[1]  # of two, only the second has a column
-            columns = enumerate(predicted.T, first)
-            return mean_defined([auc(self.values[rows] == code, score) for code, score in columns])
+            y, columns = self.values[rows], enumerate(predicted.T, first)
+            return mean_defined([auc(y == code, p, weights[:, rows]) for code, p in columns])
 
         return {"auc": mean_defined([area(*fold) for fold in folds])}
+
+    def trials(self) -> dict[str, int]:
+        samples, sizes = len(self.values), np.bincount(self.values, minlength=2)
+        cases, controls = sizes[::-1] if len(self.levels) == 2 else (samples, samples)
+        counts = samples, cases, controls, samples - sizes.max()
+        return dict(zip(("accuracy", "sensitivity", "specificity", "auc"), counts, strict=True))
 
 
 @stored
 class Logistic(Classes):
     family = "logistic"
+    regression = "logistic regression"
 
     def unconditional(self, codes: Array, used: Array) -> families.Family:
         return families.Logistic(codes, used)
@@ -93,17 +102,21 @@ class Logistic(Classes):
         return f"probability_{self.levels[1]}"
 
     @property
+    def linear_names(self) -> list[str]:
+        return [f"log odds of {self.levels[1]}"]
+
+    @property
     def description(self) -> str:
         return f"{self.name} ({self.family}, predicting '{self.levels[1]}')"
 
-    def pooled_metrics(self, predicted: Array) -> dict[str, float]:
+    def pooled_metrics(self, predicted: Array, weights: Array) -> dict[str, Array]:
         y = self.values
         right = (predicted[:, 0] > 0.5) == y
         return {
-            "accuracy": right.mean(),
-            "sensitivity": right[y == 1].mean(),
-            "specificity": right[y == 0].mean(),
-            "brier": np.mean((predicted[:, 0] - y) ** 2),
+            "accuracy": share(right, weights),
+            "sensitivity": share(right, weights, y == 1),
+            "specificity": share(right, weights, y == 0),
+            "brier": share((predicted[:, 0] - y) ** 2, weights),
         }
 
     def refit(self, terms: pd.DataFrame) -> Any:
@@ -125,6 +138,7 @@ class Logistic(Classes):
 @stored
 class Multinomial(Classes):
     family = "multinomial"
+    regression = "multinomial logistic regression"
 
     def unconditional(self, codes: Array, used: Array) -> families.Family:
         return families.Multinomial(codes, used, len(self.levels))
@@ -133,19 +147,27 @@ class Multinomial(Classes):
         odds = np.exp(eta - eta.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
+    def effect_size(self, coefficients: Array) -> Array:
+        """Against the first class."""
+        return np.asarray(np.exp(coefficients[..., 1:] - coefficients[..., :1]))
+
+    @property
+    def linear_names(self) -> list[str]:
+        return [f"softmax score of {level}" for level in self.levels]
+
     def prediction_table(self, values: Array, samples: pd.Index, intervals: bool) -> Any:
         levels = pd.Index(self.levels)
         names = pd.MultiIndex.from_product([BOUNDS, levels]) if intervals else levels
         return pd.DataFrame(values, samples, names)
 
-    def pooled_metrics(self, predicted: Array) -> dict[str, float]:
+    def pooled_metrics(self, predicted: Array, weights: Array) -> dict[str, Array]:
         y = self.values
         called, levels = predicted.argmax(axis=1), np.unique(y)
         return {
-            "accuracy": (called == y).mean(),
-            "sensitivity": np.mean([(called[y == level] == level).mean() for level in levels]),
-            "specificity": np.mean([(called[y != level] != level).mean() for level in levels]),
-            "brier": ((predicted - np.eye(predicted.shape[1])[y]) ** 2).sum(axis=1).mean(),
+            "accuracy": share(called == y, weights),
+            "sensitivity": mean_defined([share(called == c, weights, y == c) for c in levels]),
+            "specificity": mean_defined([share(called != c, weights, y != c) for c in levels]),
+            "brier": share(((predicted - np.eye(len(self.levels))[y]) ** 2).sum(axis=1), weights),
         }
 
     def refit(self, terms: pd.DataFrame) -> Any:

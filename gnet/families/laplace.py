@@ -4,12 +4,11 @@ from abc import abstractmethod
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from gnet._types import Array
 from gnet.columns.protocol import DenseColumns, with_intercept
 from gnet.errors import InputError
-from gnet.families.outcome import ModelDraws, Outcome
+from gnet.families.outcome import Likelihood, ModelDraws, Outcome
 from pyx_core import families, simd
 from pyx_core.laplace import LaplaceScorer, tiles
 from pyx_core.stop import Stop
@@ -21,24 +20,14 @@ class LaplaceOutcome(Outcome):
     @abstractmethod
     def likelihood(self, covariates: int) -> families.Family: ...
 
-    def stratum_offsets(self, eta: Array) -> Array:
-        """Samples x classes: the intercepts that conditioning left out, given the rest of eta."""
-        return np.zeros_like(eta)
-
-    def _within_strata(self, basis: Array) -> Array:
-        """The combinations of the covariates' basis that vary within the strata."""
-        if self.strata is None:
-            return np.eye(basis.shape[1])
-        sums = pd.DataFrame(basis).groupby(self.strata).sum().to_numpy()
-        between = sums / np.sqrt(np.bincount(self.strata) * len(basis))[:, None]
-        shares, axes = np.linalg.eigh(between.T @ between)
-        return np.asarray(axes[:, shares < 0.5])  # 0 or 1, since the basis spans the strata
+    def likelihood_at(self) -> Likelihood:
+        return self.likelihood(0).at
 
     def scorer(
         self, columns: DenseColumns, max_size: int, stop: Stop, screening: Array | None = None
     ) -> LaplaceScorer:
         """`screening` is the columns' `tiles`, where many responses share them."""
-        fixed = simd.pad(with_intercept(columns.basis @ self._within_strata(columns.basis)))
+        fixed = simd.pad(with_intercept(columns.basis @ self.within_strata(columns.basis)))
         likelihood = self.likelihood(len(fixed) - 1)
         widest = len(fixed) + max_size + np.sort(np.diff(columns.extra))[-max_size:].sum()
         if (coefficients := widest * likelihood.classes) > MAX_COEFFICIENTS:
@@ -65,7 +54,7 @@ class LaplaceOutcome(Outcome):
         self, columns: DenseColumns, found: list[ModelDraws], weights: list[int]
     ) -> list[ModelDraws]:
         """The draws with an intercept, and slopes on the whole basis."""
-        within, eta = self._within_strata(columns.basis), []
+        within, eta = self.within_strata(columns.basis), []
         for place, model in enumerate(found):
             first, slopes, genes = np.split(model.coefficients, [1, 1 + within.shape[1]], axis=1)
             whole = np.concatenate([np.zeros_like(first), within @ slopes, genes], axis=1)

@@ -1,6 +1,7 @@
 """A response, as an object of its family. Code outside this folder never asks which that is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -14,6 +15,9 @@ from pyx_core.scorer import Scorer
 from pyx_core.stop import Stop
 
 BOUNDS = ["mean", "lower", "upper"]
+Folds = list[tuple[Array, Array]]
+# From linear predictors, draws x classes x samples, to log likelihoods and their gradients.
+Likelihood = Callable[[Array], tuple[Array, Array]]
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Outcome(ABC):
     strata: Array | None = None  # each sample's; the covariates' basis spans them too
 
     family: ClassVar[str]
+    regression: ClassVar[str]  # as a paper names it
+    effect_name: ClassVar[str]
     conjugate: ClassVar[bool] = False  # whether a model's score is exact, and cheap
     has_intercept: ClassVar[bool] = True
 
@@ -46,16 +52,41 @@ class Outcome(ABC):
         """For each model, twice that many draws from the posterior of its coefficients."""
 
     @abstractmethod
-    def pooled_metrics(self, predicted: Array) -> dict[str, float]:
+    def likelihood_at(self) -> Likelihood:
+        """Conditional on any strata."""
+
+    @abstractmethod
+    def pooled_metrics(self, predicted: Array, weights: Array) -> dict[str, Array]:
         """Those that can be taken over all folds together. `predicted` has a column a class."""
 
     @abstractmethod
     def refit(self, terms: pd.DataFrame) -> Any:
         """A statsmodels fit. The terms do not include the strata."""
 
-    def ranking_metrics(self, folds: list[tuple[Array, Array]], pooled: Array) -> dict[str, float]:
+    def ranking_metrics(self, folds: Folds, pooled: Array, weights: Array) -> dict[str, Array]:
         """Those that compare samples, and so are taken within each fold's (rows, predictions)."""
         return {}
+
+    def trials(self) -> dict[str, int]:
+        """For each metric that is a share, the number of samples that it rests on."""
+        return {}
+
+    def stratum_offsets(self, eta: Array) -> Array:
+        """Samples x classes: the intercepts that conditioning left out, given the rest of eta."""
+        return np.zeros_like(eta)
+
+    def within_strata(self, basis: Array) -> Array:
+        """The combinations of the covariates' basis that vary within the strata."""
+        if self.strata is None:
+            return np.eye(basis.shape[1])
+        sums = pd.DataFrame(basis).groupby(self.strata).sum().to_numpy()
+        between = sums / np.sqrt(np.bincount(self.strata) * len(basis))[:, None]
+        shares, axes = np.linalg.eigh(between.T @ between)
+        return np.asarray(axes[:, shares < 0.5])  # 0 or 1, since the basis spans the strata
+
+    def effect_size(self, coefficients: Array) -> Array:
+        """On the scale of `effect_name`. The last axis is the classes."""
+        return np.exp(coefficients)
 
     def response(self, eta: Array) -> Array:
         """From linear predictors, samples x classes x draws, to the scale of the prediction."""
@@ -69,6 +100,11 @@ class Outcome(ABC):
     @property
     def prediction_heading(self) -> str:
         return "predicted"
+
+    @property
+    def linear_names(self) -> list[str]:
+        """What each linear predictor is."""
+        return [str(self.name)]
 
     @property
     def description(self) -> str:

@@ -11,9 +11,6 @@ from gnet.columns.layout import columns_of
 from gnet.columns.protocol import Columns
 from gnet.errors import (
     InputError,
-    ReliabilityWarning,
-    counted,
-    listing,
 )
 from gnet.families.classes import Classes
 from gnet.inputs.covariates import Adjustment
@@ -21,10 +18,8 @@ from gnet.inputs.encoding import Encoding
 from gnet.inputs.names import Naming, explain_mismatch
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform
-from gnet.notes import Note, Notes, announce
+from gnet.notes import Notes
 from gnet.storage.schema import stored
-
-FAR_FROM_FITTED = 4  # standard deviations, for the median value
 
 
 @stored
@@ -111,36 +106,6 @@ class Design:
                 f"'{self.names[variable]}' has three or more categories, and {method} needs "
                 "numbers. Make it a covariate, code it as numbers, or use dependency_network."
             )
-
-    def lacking(self, names: pd.Index, table: Table) -> InputError:
-        why = "Columns are matched by name; add them."
-        if not table.names.isin(self.all_names).any():
-            why = explain_mismatch(self.names, table.names, table.samples)
-        return InputError(
-            f"The new data lack {counted(len(names), 'column')} that the fit uses: "
-            f"{listing(names)}. {why}"
-        )
-
-    def encode_new(self, table: Table, covariates: Table | None) -> tuple[Array, Array]:
-        """New samples' columns and covariate basis. Variables are matched by name."""
-        places = table.names.get_indexer(self.names)
-        if (places < 0).any():
-            raise self.lacking(self.names[places < 0], table)
-        basis = np.empty((len(table.samples), 0))
-        if self.adjustment is not None:
-            if covariates is None and len(self.adjustment.required):
-                raise InputError(
-                    f"The fit has covariates ({listing(self.adjustment.required)}). "
-                    "Give them for the new samples too, as covariates=."
-                )
-            basis = self.adjustment.basis(covariates or Table(basis.T, pd.Index([]), table.samples))
-        values = table.take_variables(places).recoded(self.encoding.levels)
-        values = self.transform.apply(values, self.names, self.transform.depths(table))
-        columns = self.encoding.encode(values, basis)[:, : len(table.samples)]
-        if np.median(np.abs(columns)) > FAR_FROM_FITTED:
-            text = "The new data lie far outside the fitted data. Are they on the same scale?"
-            announce(Note(text, ReliabilityWarning))
-        return columns, basis
 
     def decode(self, columns: Array, rows: Array, transformed: bool = False) -> pd.DataFrame:
         """Columns back in the data's units and levels, at the covariates of the measured `rows`."""

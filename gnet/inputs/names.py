@@ -56,6 +56,14 @@ class Naming:
         """Each gene's symbol, or else its name."""
         return [self.symbols.get(name, str(name)) for name in names]
 
+    def labelled(self, table: pd.DataFrame, *columns: str) -> pd.DataFrame:
+        """With labels beside these columns of genes, if any symbol is known."""
+        table = table.copy(deep=False)
+        for column in columns if self.symbols else ():
+            name = "label" if len(columns) == 1 else f"{column}_label"
+            table.insert(table.columns.get_loc(column) + 1, name, self.labels(table[column]))
+        return table
+
     def genes_for(self, wanted: pd.Index, genes: pd.Index) -> pd.Series:
         """Indexed by the wanted names: the genes that each stands for, or else itself."""
         found = pd.Series(wanted, wanted)

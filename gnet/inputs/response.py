@@ -12,12 +12,13 @@ from gnet.families.classes import Classes, Logistic, Multinomial
 from gnet.families.linear import Linear
 from gnet.families.outcome import Outcome
 from gnet.families.survival import Cox
-from gnet.inputs.containers import MAX_LEVELS, code_column
+from gnet.inputs.containers import MAX_LEVELS, as_table, code_column
 from gnet.notes import Note, Notes
 
 FAMILIES = ("linear", "logistic", "multinomial", "cox")
 EVENT = {"1", "true", "yes", "event", "dead", "deceased", "died", "death"}
 CENSORED = {"0", "false", "no", "censored", "alive", "living"}
+NO_START_TIMES = "Start-stop times, for late entry or changing covariates, are not supported."
 _ALIASES = {"gaussian": "linear", "binomial": "logistic"}
 
 
@@ -36,10 +37,29 @@ def as_outcome(frame: pd.DataFrame, family: str | None, positive: Any) -> tuple[
         raise InputError(
             f"The response has {frame.shape[1]} column(s). Give one, or for survival "
             "(family='cox') two: the time, and whether the event was seen."
+            + f" {NO_START_TIMES}"
+            * (frame.shape[1] == 3)
         )
     if positive is not None:
         return _predicting(outcome, positive), ()
     return outcome, () if family is not None else _doubts(outcome)
+
+
+def coded_like(fitted: Outcome, frame: pd.DataFrame, positive: Any) -> Outcome:
+    """New samples' response, with the fitted one's family and classes."""
+    if frame.shape[1] != fitted.as_numbers().shape[1]:
+        raise InputError(
+            f"The response has {frame.shape[1]} column(s). Give it as for the fit, "
+            f"{fitted.description}."
+        )
+    if frame.shape[1] == 2:
+        return _survival(frame, positive)
+    name, levels = frame.columns[0], fitted.levels
+    if not levels:
+        return Linear(name, as_table(frame, "y").recoded({})[0])
+    against_rest = levels[0] == f"not {levels[1]}"
+    codes = as_table(frame, "y").recoded({name: levels}, [name] * against_rest)[0]
+    return type(fitted)(name, np.nan_to_num(codes).astype(np.intp), levels)
 
 
 def _doubts(outcome: Outcome) -> Notes:
@@ -146,6 +166,12 @@ def _survival(frame: pd.DataFrame, positive: Any) -> Outcome:
     distinct, codes = np.unique(event, return_inverse=True)
     labels = levels or tuple(distinct.tolist())
     seen = [_is_event(label) for label in labels]
+    if len(labels) > 2 and None in seen:
+        raise InputError(
+            f"A survival time's event has two values, and '{names[1]}' holds {listing(labels)}. "
+            "Competing risks are not supported: for one cause's hazard, code that cause 1 and all "
+            f"else 0. {NO_START_TIMES}"
+        )
     if positive is not None:
         seen = [
             label == positive or _spelling(label).removesuffix(".0") == _spelling(positive)

@@ -13,16 +13,21 @@ from gnet.plot.selection import (  # noqa: E402
     model_map,
     predictions,
 )
+from gnet.plot.validation import calibration, kaplan_meier, roc, signature_sizes  # noqa: E402
 
 __all__ = [
+    "calibration",
     "convergence",
     "gibbs_trace",
     "hubs",
     "inclusion",
+    "kaplan_meier",
     "liquid_pair",
     "max_size",
     "model_map",
     "network",
     "precision_recall",
     "predictions",
+    "roc",
+    "signature_sizes",
 ]

@@ -31,6 +31,10 @@ def text(name: Any, labels: Any = None) -> str:
     return shown.replace("$", r"\$")
 
 
+def metric_name(metric: str) -> str:
+    return {"brier": "Brier score", "rmse": "RMSE", "auc": "AUC", "r2": "R²"}.get(metric, metric)
+
+
 def named(results: Any, name_of: Any) -> Iterable[tuple[str, Any]]:
     """One result, a list of them, or a mapping from labels to them."""
     if isinstance(results, Mapping):

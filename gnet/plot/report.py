@@ -40,10 +40,17 @@ def selection_report(
     ]
     if validation is not None:
         parts.append(validation.summary().html)
-        if fit.average.outcome.has_intercept:  # else a prediction is not on the response's scale
-            parts.append(_figure("Predictions out of fold", validation.plot))
+        parts.append(_figure("Predictions out of fold", validation.plot))
+        if fit.average.outcome.levels:
+            parts.append(_figure("ROC curve", lambda ax: plot.roc(validation, ax=ax)))
+            parts.append(_figure("Calibration", lambda ax: plot.calibration(validation, ax=ax)))
+        if validation.signatures is not None:
+            parts.append(_figure("Signatures", lambda ax: plot.signature_sizes(validation, ax=ax)))
     if sizes is not None:
         parts.append(_figure("Choosing max_size", lambda ax: plot.max_size(sizes, ax=ax)))
+    parts.append(
+        f'<h5>Methods</h5><p style="white-space:pre-line">{escape(fit.methods(validation))}</p>'
+    )
     _write(path, "gnet select", parts, settings | fit.settings)
 
 

@@ -8,7 +8,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.ticker import MaxNLocator
 
 from gnet.errors import InputError
-from gnet.plot.common import COLOURS, GREY, axes, colour, named, text
+from gnet.plot.common import COLOURS, GREY, axes, colour, metric_name, named, text
 from gnet.selection.fit import Fit
 
 
@@ -130,7 +130,6 @@ def max_size(table: pd.DataFrame, metric: str | None = None, *, ax: Any = None) 
         chosen.index, chosen, "o", color=COLOURS[1], markersize=12, fillstyle="none", label="Chosen"
     )
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    names = {"brier": "Brier score", "rmse": "RMSE", "auc": "AUC", "r2": "R²"}
-    ax.set(xlabel="max_size", ylabel=f"Cross-validated {names.get(metric, metric)}")
+    ax.set(xlabel="max_size", ylabel=f"Cross-validated {metric_name(metric)}")
     ax.legend(frameon=False)
     return ax

@@ -8,7 +8,7 @@ import pandas as pd
 from gnet._types import Array
 from gnet.columns.layout import columns_of
 from gnet.inputs.design import Design
-from gnet.selection.averaging import Average
+from gnet.selection.averaging import Average, quantiles
 
 INTERCEPT = "(intercept)"
 
@@ -78,3 +78,33 @@ def averaged_coefficients(average: Average) -> pd.DataFrame:
     order = np.argsort(-inclusion.repeat(classes).round(9), kind="stable")
     table = table.iloc[order[inclusion.repeat(classes)[order] > 0]]
     return table if average.outcome.has_intercept else table.drop(INTERCEPT)
+
+
+def effect_sizes(average: Average, genes: pd.Index, level: float) -> pd.DataFrame:
+    """Of the covariates and these genes, each over the models that have it."""
+    design, outcome = average.design, average.outcome
+    (names, mapping), known = _terms(design), 1 + design.basis.shape[1]
+    adjustment, wanted = design.adjustment, np.zeros(mapping.shape[1], bool)
+    wanted[known + columns_of(design.encoding.extra, design.names.get_indexer(genes))] = True
+    covariate = mapping[:, :known].any(axis=1)
+    shown = np.where(covariate, np.arange(len(names)) > 0, mapping[:, wanted].any(axis=1))
+    if adjustment is not None and adjustment.strata is not None:
+        shown &= ~pd.Index(names).astype(str).str.startswith(f"{adjustment.strata}[")
+    values, present, mapping = [], [], mapping[shown]
+    for model in average.draws:
+        used = mapping[:, np.append(np.arange(known), known + model.columns)]
+        values.append(outcome.effect_size(used @ model.coefficients))
+        present.append(np.tile(used.any(axis=1), (len(model.coefficients), 1)))
+    drawn, weights = np.concatenate(values), np.vstack(present).T * average.draw_weights
+    rows = []
+    for term, (place, own) in enumerate(zip(np.flatnonzero(shown), weights, strict=True)):
+        if inclusion := own.sum():
+            levels = [0.5, (1 - level) / 2, (1 + level) / 2]
+            found = quantiles(drawn[own > 0, term].T, own[own > 0] / inclusion, levels)
+            for number, bounds in enumerate(np.transpose(found), 1):
+                label = outcome.levels[number] if outcome.levels else None
+                rows.append((names[place], label, *bounds, min(round(inclusion, 9), 1.0)))
+    columns = ["term", "class", outcome.effect_name, "lower", "upper", "inclusion"]
+    table = pd.DataFrame(rows, columns=columns).set_index("term")
+    table = table.sort_values("inclusion", ascending=False, kind="stable")
+    return table if len(outcome.levels) > 2 else table.drop(columns="class")

@@ -40,6 +40,9 @@ class _BMSSEstimator(SelectorMixin, BaseEstimator):
         prior: str = "sparse",
         *,
         threshold: float = 0.5,
+        dense: bool | None = None,
+        signature: int | None = None,
+        rescale: bool | None = None,
         expression_transform: str = "auto",
         top_variable: int | None = None,
         window: float | None = None,
@@ -50,6 +53,9 @@ class _BMSSEstimator(SelectorMixin, BaseEstimator):
         self.max_size = max_size
         self.prior = prior
         self.threshold = threshold
+        self.dense = dense
+        self.signature = signature
+        self.rescale = rescale
         self.expression_transform = expression_transform
         self.top_variable = top_variable
         self.window = window
@@ -75,18 +81,23 @@ class _BMSSEstimator(SelectorMixin, BaseEstimator):
     def _search(self, X: Any, y: Any, family: str) -> Self:
         options = self.get_params()
         options["transform"] = options.pop("expression_transform")
-        del options["threshold"]
+        del options["threshold"], options["signature"], options["rescale"]
         self.fit_ = bmss(X, y, family=family, **options)
+        self.signature_ = None if self.signature is None else self.fit_.signature(self.signature)
         self.inclusion_ = self.feature_importances_ = self.fit_.inclusion.to_numpy()
         return self
 
     def _predictions(self, X: Any) -> Array:
         validation.check_is_fitted(self)
         X = validation.validate_data(self, X, reset=False, **_ACCEPTED)
-        return np.array(self.fit_.predict(self._named(X)))
+        return np.array(
+            (self.signature_ or self.fit_).predict(self._named(X), rescale=self.rescale)
+        )
 
     def _get_support_mask(self) -> Array:
         validation.check_is_fitted(self)
+        if self.signature_ is not None:
+            return np.asarray(self.fit_.inclusion.index.isin(self.signature_.genes))
         support: Array = self.inclusion_ > self.threshold
         for names, coverage, _ in self.fit_.credible_sets.itertuples(index=False):
             if coverage > self.threshold:
@@ -98,7 +109,8 @@ class BMSSRegressor(RegressorMixin, _BMSSEstimator):
     """`bmss` for a numeric response. After `fit`, `fit_` is the `Fit`.
 
     As a selector it keeps the features with inclusion above `threshold`, and the leading one of
-    each credible set. `expression_transform` is `bmss`'s `transform`.
+    each credible set. With `signature`, it keeps that many, and predicts with `signature_`.
+    `expression_transform` is `bmss`'s `transform`, and `rescale` is `Fit.predict`'s.
     """
 
     def fit(self, X: Any, y: Any) -> Self:

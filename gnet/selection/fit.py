@@ -13,27 +13,28 @@ from gnet.dependency.learning import dependency_network
 from gnet.dependency.result import DependencyNetwork
 from gnet.errors import (
     InputError,
-    LeftOutWarning,
-    MissingValuesWarning,
-    counted,
     fraction,
-    listing,
+    one_of,
 )
-from gnet.inputs.containers import as_table, sheet_of
-from gnet.inputs.covariates import covariate_table
-from gnet.inputs.joining import join
 from gnet.inputs.names import Genes
-from gnet.inputs.table import Table
-from gnet.notes import Note, Notes, announce
+from gnet.notes import Notes
 from gnet.output.result import Result
 from gnet.output.summary import Summary
 from gnet.running.blas import one_blas_thread
+from gnet.selection import prognosis, scoring
 from gnet.selection.averaging import Average
-from gnet.selection.coefficients import averaged_coefficients
+from gnet.selection.blend import Blend
+from gnet.selection.coefficients import averaged_coefficients, effect_sizes
+from gnet.selection.cohort import Cohort
+from gnet.selection.out_of_fold import CrossValidation
+from gnet.selection.projection import project
 from gnet.selection.refitting import fitted_data, refit
+from gnet.selection.reporting import diffuse_signal, methods_paragraph
+from gnet.selection.signature import Signature
 from gnet.storage.schema import stored
 
 SHOWN = 10
+EVIDENT = 0.95  # the probability from which a diffuse signal is reported
 
 
 @stored
@@ -68,6 +69,7 @@ class Fit(Result):
     evaluations: int
     notes: Notes
     average: Average
+    blend: Blend | None  # None if predictions are the sparse average's alone
 
     @property
     def family(self) -> str:
@@ -118,6 +120,37 @@ class Fit(Result):
         """The leading genes, with ties in canonical order."""
         return self.inclusion[self.average.design.names].sort_values(ascending=False, kind="stable")
 
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """Odds ratios, hazard ratios or mean differences, with 95% credible intervals.
+
+        For the covariates and the selected genes, per unit after any transform. Each is the
+        posterior median over the models that have the term; `inclusion` is their probability.
+        """
+        with one_blas_thread():
+            return effect_sizes(self.average, pd.Index(self.selected), 0.95)
+
+    @cached_property
+    def _linear(self) -> Blend:
+        with one_blas_thread():
+            return self.blend or Blend.sparse(self.average)
+
+    @cached_property
+    def signal(self) -> pd.Series:
+        """Each candidate's share of the prediction's variance. The shares sum to 1."""
+        return self._linear.shares.reindex(self.inclusion.index, fill_value=0.0)
+
+    @property
+    def diffuse(self) -> float:
+        """The share of the signal outside the selected genes; NaN without evidence of a signal."""
+        if not self.selected and self._linear.probability < EVIDENT:
+            return np.nan
+        return float(np.clip(1 - self.signal[self.selected].sum(), 0, 1))
+
+    def _cohort(self, given: dict[str, Any]) -> Cohort:
+        names = ("X", "covariates", "strata", "candidates", "rescale")
+        return Cohort.read(self.average.design, *(given[name] for name in names))
+
     @public
     def predict(
         self,
@@ -128,102 +161,132 @@ class Fit(Result):
         strata: Any = None,
         candidates: Any = None,
         noise: bool = False,
+        rescale: bool | None = None,
+        using: str = "all",
     ) -> Any:
-        """Predict for new samples, averaging over the models. Columns are matched by name.
+        """Predict for new samples. Columns are matched by name.
 
         Gives the mean, the probability of the positive class, a column for each of three or more
-        classes, or for survival the log hazard ratio against an average sample.
+        classes, or for survival the log hazard ratio against an average sample. Genes may be
+        absent, unless they carried most of the signal.
 
         Args:
+            X: The new samples, as for `bmss`.
             interval: A level such as 0.95 gives a table of mean, lower and upper.
             covariates, candidates: As in the fit. By default, X's columns of those names.
             strata: Likewise, but optional. A stratum that the fit has not seen counts as average.
             noise: Make a linear model's interval cover a new observation, not only its mean.
+            rescale: Give each gene its fitted mean and spread, for a cohort from another platform
+                with a similar mix of patients. By default, data on another scale are refused.
+            using: "all", "sparse" for the average of the sparse models alone, or "covariates" for
+                a model without genes.
         """
-        level = None if interval is None else fraction("interval", interval)
-        adjustment = self.average.design.adjustment
-        X = X.to_frame().T.infer_objects() if isinstance(X, pd.Series) else X
-        table, sheet = as_table(X, relevant=self._needed()), sheet_of(X)
-        table = replace(
-            table, names=table.naming.as_fitted(table.names, self.average.design.naming)
+        level, cohort = (
+            None if interval is None else fraction("interval", interval),
+            self._cohort(locals()),
         )
-        if candidates is None and len(
-            own := self.inclusion.index.intersection(sheet.columns).difference(table.names)
-        ):
-            candidates = sheet[own]
-        if adjustment is None:
-            if covariates is not None:
-                raise InputError("The fit has no covariates. Leave covariates out.")
-        elif covariates is None:
-            at_hand = {
-                n: sheet[n] if n in sheet else table.column(n)
-                for n in adjustment.names
-                if n in sheet or n in table.names
-            }
-            covariates = pd.DataFrame(at_hand) if adjustment.required.isin(at_hand).all() else None
-        elif isinstance(covariates, pd.DataFrame) and adjustment.required.isin(covariates).all():
-            covariates = covariates[adjustment.names.intersection(covariates.columns)]
-        if strata is not None and (adjustment is None or adjustment.strata is None):
-            raise InputError("The fit has no strata. Leave strata out.")
-        covariates, strata, candidates = (
-            sheet[value]
-            if isinstance(value, str | list)
-            and len(sheet.columns)
-            and pd.Index(np.atleast_1d(value)).isin(sheet.columns).all()
-            else value
-            for value in (covariates, strata, candidates)
+        if one_of("using", using, ("all", "sparse", "covariates")) == "covariates":
+            return self.average.of_covariates().predict(cohort, level, noise)
+        if using == "all" and self.blend is not None:
+            return self.blend.predict(self.average, cohort, level, noise)
+        vital = [*self.median_model, *self.models["predictors"].iloc[0]]
+        return self.average.for_cohort(cohort, vital).predict(cohort, level, noise)
+
+    @public
+    def score(
+        self,
+        X: Any,
+        y: Any,
+        interval: float | None = None,
+        *,
+        covariates: Any = None,
+        strata: Any = None,
+        candidates: Any = None,
+        rescale: bool | None = None,
+        using: str = "all",
+    ) -> Any:
+        """The metrics of `cross_validate`, on another cohort. Other arguments as for `predict`.
+
+        Args:
+            y: The cohort's response, as for `bmss`.
+            interval: A level such as 0.95 gives a table of value, lower and upper.
+        """
+        predicted = self.predict(
+            X,
+            covariates=covariates,
+            strata=strata,
+            candidates=candidates,
+            rescale=rescale,
+            using=using,
         )
-        given = {"covariates": covariates, "strata": strata, "candidates": candidates}
-        joined = join(table, complete=True, least=1, **given)
-        average, sheet = self._average_for(joined.table), joined.sheets.get("covariates")
-        if sheet is not None and adjustment is not None:
-            names = (
-                adjustment.names if sheet.shape[1] == len(adjustment.names) else adjustment.required
-            )
-            unnamed = any(
-                str(own[0]).startswith("covariates") for own in (sheet.columns, adjustment.names)
-            )
-            sheet = (
-                sheet.set_axis(names, axis=1) if unnamed and len(names) == sheet.shape[1] else sheet
-            )
-        name = None if adjustment is None else adjustment.strata
-        covariates = covariate_table(sheet, joined.sheets.get("strata"), name)
-        return average.predict(joined.table, covariates, level, noise)
+        outcome, positive = self.average.outcome, self.settings.get("positive")
+        return scoring.score(outcome, positive, predicted, X, y, strata, interval)
 
-    def _needed(self) -> pd.Index:
-        design = self.average.design
-        covariates = [] if design.adjustment is None else [design.adjustment.names]
-        return design.all_names.append(covariates)
+    @public
+    def survival(
+        self,
+        X: Any,
+        times: Any = None,
+        *,
+        covariates: Any = None,
+        strata: Any = None,
+        candidates: Any = None,
+        rescale: bool | None = None,
+    ) -> pd.DataFrame:
+        """Samples x times: the chance of no event by then. Other arguments as for `predict`.
 
-    def _average_for(self, table: Table) -> Average:
-        average = self.average
-        names = average.design.names
-        present, used = names.isin(table.names), np.isin(range(len(names)), average.members)
-        if isinstance(table.names, pd.RangeIndex) and not table.names.equals(self.inclusion.index):
-            raise InputError(
-                f"The new data have {counted(len(table.names), 'unnamed column')}, and the fit had "
-                f"{len(self.inclusion):,} ({listing(self.inclusion.index, 3)}). "
-                "Give the same columns."
-            )
-        values = table.dense(table.names.get_indexer(names[present & used]))
-        if gaps := int(np.isnan(values).sum()):
-            text = f"Filled {counted(gaps, 'missing value')} with the fitted data's means."
-            announce(Note(text, MissingValuesWarning))
-        if present.all():
-            return average
-        lost = average.weights[~np.append(present, True)[average.members].all(axis=1)].sum()
-        vital = names.isin([*self.median_model, *self.models["predictors"].iloc[0]])
-        if (vital & ~present).any() or lost > 0.9 or not present.any():
-            raise average.design.lacking(
-                names[~present & vital if (~present & vital).any() else ~present], table
-            )
-        if lost:
-            text = (
-                f"The new data lack {listing(names[used & ~present])}. The models that use "
-                f"them, {lost:.0%} of the weight, are left out of the average."
-            )
-            announce(Note(text, LeftOutWarning))
-        return average.restricted(present)
+        Args:
+            times: In the units of the fit. By default, those of its events.
+        """
+        return prognosis.survival_curves(self.average, self._linear, self._cohort(locals()), times)
+
+    @public
+    def risk_groups(
+        self,
+        X: Any,
+        groups: int = 2,
+        *,
+        covariates: Any = None,
+        strata: Any = None,
+        candidates: Any = None,
+        rescale: bool | None = None,
+    ) -> pd.Series:
+        """Each sample's risk group, such as low or high. Other arguments as for `predict`.
+
+        Args:
+            groups: How many. The cuts divide the fitted samples evenly, whatever the new ones are.
+        """
+        cohort, blend, design = self._cohort(locals()), self._linear, self.average.design
+        reference = blend.without_strata(blend.held_out, design)
+        if cohort.covariates is not None and design.adjustment is not None:
+            known = cohort.covariates.without([design.adjustment.strata])
+            cohort = replace(cohort, basis=design.adjustment.basis(known))
+        return prognosis.risk_groups(
+            blend.linear(cohort)[0], reference, groups, cohort.table.samples
+        )
+
+    @public
+    def signature(self, k: int = 10) -> Signature:
+        """The formula in a few genes, and the covariates, that best reproduces the prediction.
+
+        Args:
+            k: The number of genes.
+
+        Example:
+            >>> X, y, _ = gnet.datasets.golub()
+            >>> short = gnet.bmss(X, y).signature(5)
+            >>> short.predict(X[short.genes]).shape
+            (38,)
+        """
+        return project(self.average, self._linear, [k], self.settings.get("positive"))[0]
+
+    def methods(self, validation: CrossValidation | None = None) -> str:
+        """A methods paragraph, written from the settings that were used, and its references.
+
+        Args:
+            validation: A result of `cross_validate`, to describe too.
+        """
+        return methods_paragraph(self.average, self.settings, self.blend is not None, validation)
 
     def to_statsmodels(self, model: Any = 0) -> Any:
         """Refit one model, with the covariates, by maximum likelihood.
@@ -296,14 +359,19 @@ class Fit(Result):
     def _attributes(self) -> dict[str, Any]:
         adjustment = self.average.design.adjustment
         names = "models inclusion window_inclusion credible_sets restarts trace median_model "
-        names += "selected family settings max_size_binding inclusion_error notes"
+        names += "selected family settings max_size_binding inclusion_error notes signal diffuse"
         return {name: getattr(self, name) for name in names.split()} | {
             "covariates": [] if adjustment is None else list(adjustment.names),
             "coefficients": self.coefficients.reset_index(),
+            "effects": self.effects.reset_index(),
         }
 
     def tables(self) -> dict[str, Any]:
-        genes = {"inclusion": self.inclusion, "window_inclusion": self.window_inclusion}
+        genes = {
+            "inclusion": self.inclusion,
+            "window_inclusion": self.window_inclusion,
+            "signal": self.signal,
+        }
         leading = self._ranked().index
         order = leading.append(self.inclusion.drop(leading).sort_values(ascending=False).index)
         if symbols := self.average.design.naming.symbols:
@@ -313,6 +381,7 @@ class Fit(Result):
             "models": self.models,
             "credible_sets": self.credible_sets,
             "coefficients": self.coefficients.reset_index(),
+            "effects": self.effects.reset_index(),
             "restarts": self.restarts,
             "trace": self.trace,
         }
@@ -325,14 +394,16 @@ class Fit(Result):
         labels = design.naming.symbols or None if labels is None else labels
         if labels is not None:
             genes.insert(1, "label", [str(labels.get(name, ""))[:50] for name in top.index])
-        facts = {
+        facts: dict[str, Any] = {
             "Response": outcome.description,
             "Data": f"{len(design.samples):,} samples, {len(self.inclusion):,} candidates",
             "Prior": f"{self.settings['prior']}, max_size {self.max_size}",
             "Search": f"{self.evaluations:,} models scored, {len(self.models):,} kept",
             "Inclusion": f"Monte Carlo error about {self.inclusion_error:.3f}; sweeps= lowers it",
-            "Selected": self.selected,
+            "Selected": self.selected or f"(none). {self._why_nothing()}",
         }
+        if self.blend is not None:
+            facts["Signal"] = diffuse_signal(self.signal, self.selected, self.diffuse)
         if design.adjustment is not None and len(design.adjustment.required):
             facts["Covariates"] = tuple(design.adjustment.required)
         if design.adjustment is not None and design.strata is not None:
@@ -340,9 +411,6 @@ class Fit(Result):
         if len(self.restarts):
             agreeing = self.restarts["found_best"].sum()
             facts["Restarts"] = f"{agreeing} of {len(self.restarts)} agree on the best model"
-        notes: list[str] = list(self.notes)
-        if not self.selected:
-            notes.append(self._why_nothing())
         sets = self.credible_sets
         tables = {
             "Most probable genes": genes,
@@ -352,13 +420,14 @@ class Fit(Result):
             "Best models": self.models.head(5),
         }
         title = f"{self.settings['method'].upper()} variable selection"
-        return Summary.of(title, facts, tables, notes)
+        return Summary.of(title, facts, tables, self.notes)
 
     def _why_nothing(self) -> str:
-        if self.inclusion.sum() > 1 and self.models["predictors"].map(len).min() > 0:
+        needed = self.inclusion.sum() > 1 and self.models["predictors"].map(len).min() > 0
+        if needed or (self.blend is not None and self.blend.probability >= EVIDENT):
             return (
-                "No gene has inclusion above 0.5, yet no good model is empty: the response can be "
-                "predicted, and several genes do it about equally well."
+                "No gene has inclusion above 0.5, yet the response can be predicted: "
+                "several genes do it about equally well."
             )
         return (
             f"No gene has inclusion above 0.5: {len(self.average.design.samples)} samples give "

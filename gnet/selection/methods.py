@@ -21,11 +21,10 @@ from gnet.regression.settings import Effort
 from gnet.running.batches import Execution, run_batches
 from gnet.selection.credible_sets import credible_sets, leading
 from gnet.selection.fit import Fit
-from gnet.selection.problem import Problem, pose
+from gnet.selection.problem import KEPT_GENES, Problem, pose
 from pyx_core.stop import Stop
 
 BMSS_ONLY = ("stage1", "stage2", "restarts")
-KEPT_GENES = 50  # a fit keeps the data of at least this many leading genes
 
 
 @Method("select", "bmss")
@@ -41,6 +40,7 @@ def bmss(
     positive: Any = None,
     candidates: Any = None,
     prior_weights: Any = None,
+    dense: bool | None = None,
     window: float | None = None,
     max_models: int | None = None,
     stage1: int | None = None,
@@ -73,6 +73,8 @@ def bmss(
             survival, the value that means the event.
         candidates: More columns to choose from, such as tumour size. They are never transformed.
         prior_weights: A mapping from genes to relative prior odds. Other genes have 1.
+        dense: Predict with a dense part, over all genes, beside the sparse models. By default on,
+            except with the paper's `prior`, `window` or `max_models`.
         window: The list keeps models with at least this share of the best one's posterior.
         max_models: The list's greatest length. With this or `window` given, predictions average
             over the list alone, as in the paper.
@@ -110,6 +112,7 @@ def sss(
     positive: Any = None,
     candidates: Any = None,
     prior_weights: Any = None,
+    dense: bool | None = None,
     window: float | None = None,
     max_models: int | None = None,
     stage1: int | None = None,
@@ -141,6 +144,7 @@ def mc3(
     positive: Any = None,
     candidates: Any = None,
     prior_weights: Any = None,
+    dense: bool | None = None,
     window: float | None = None,
     max_models: int | None = None,
     stage1: int | None = None,
@@ -161,17 +165,20 @@ def mc3(
 def _select(arguments: dict[str, Any]) -> Fit:
     execution, problem = group(Execution, arguments), pose(arguments)
     design = problem.design()
+
+    def solve(design: Design, stop: Stop) -> Fit:
+        return _assemble(problem, design, *problem.solve(design, stop), stop)
+
     if problem.is_brief(design) and not execution.progress:
-        findings, effort, notes = problem.solve(design, Stop())
+        fit = solve(design, Stop())
     else:
-        ((findings, effort, notes),) = run_batches(problem.solve, [design], execution, "Searching")
-    fit = _assemble(problem, design, findings, effort, notes)
+        (fit,) = run_batches(solve, [design], execution, "Searching")
     announce(*fit.notes)
     return fit
 
 
 def _assemble(
-    problem: Problem, design: Design, findings: Findings, effort: Effort, notes: Notes
+    problem: Problem, design: Design, findings: Findings, effort: Effort, notes: Notes, stop: Stop
 ) -> Fit:
     def over_all(values: Array, name: str) -> pd.Series:
         spread = np.zeros(len(design.all_names))
@@ -207,6 +214,9 @@ def _assemble(
         LimitWarning,
     )
     used = ("max_size", "window", "max_models") + ("stage1", "stage2") * (settings.method == "bmss")
+    average, blend = problem.predictors(design, findings, kept, stop)
+    more = {"positive": problem.positive, "top_variable": problem.preparation.top_variable}
+    more["prior_weights"] = problem.prior_weights is not None or None
     return Fit(
         models=models,
         inclusion=over_all(inclusion, "inclusion"),
@@ -216,12 +226,14 @@ def _assemble(
         improvements=findings.trace,
         settings=settings.given()
         | {name: getattr(effort, name) for name in used}
-        | {"transform": design.transform.kind, "seed": design.seed},
+        | {"transform": design.transform.kind, "seed": design.seed, "dense": problem.dense}
+        | {name: value for name, value in more.items() if value is not None},
         max_size_binding=binding,
         inclusion_error=findings.error,
         evaluations=findings.evaluations,
         notes=design.notes + notes + (limit,) * binding,
-        average=problem.average(design, findings, kept),
+        average=average,
+        blend=blend,
     )
 
 

@@ -30,11 +30,17 @@ from gnet.regression.search import Findings, Searcher
 from gnet.regression.settings import Effort, SearchSettings, selection_effort
 from gnet.running.resources import require_memory
 from gnet.selection.averaging import Average
-from gnet.selection.folds import given_folds
+from gnet.selection.blend import Blend
+from gnet.selection.dense import FOLDS
+from gnet.selection.folds import given_folds, joined_groups
+from gnet.selection.projection import log_spreads
 from pyx_core.stop import Stop
 
 MAX_UNLISTED = 400  # sampled models from outside the list that predictions average over
-
+MATCHED_SET = 6  # samples; strata up to this size are left out whole
+KEPT_GENES = 50  # a fit keeps the data of at least this many leading genes
+REFERENCE_GENES = 20  # the steadiest, against which a signature can measure depth
+POOL = 200  # genes that a signature chooses from, by their share of the signal
 
 NORMAL_SCORES = Note(
     "The response is far from normal, and its genes do not explain that, so the models were scored "
@@ -58,6 +64,8 @@ class Problem:
     settings: SearchSettings
     preparation: Preparation
     prior_weights: pd.Series | None
+    dense: bool
+    positive: Any
 
     def take(self, rows: Array) -> "Problem":
         return replace(
@@ -65,7 +73,7 @@ class Problem:
             table=self.table.take_samples(rows),
             outcome=self.outcome.take(rows),
             covariates=None if self.covariates is None else self.covariates.take_samples(rows),
-            groups=None,
+            groups=None if self.groups is None else self.groups[rows],
             folds=None,
         )
 
@@ -107,12 +115,16 @@ class Problem:
             and design.columns.dense().padded.size <= 2**20
         )
 
+    def _weights(self, design: Design) -> Array | None:
+        if self.prior_weights is None:
+            return None
+        weights: Array = self.prior_weights.reindex(design.names, fill_value=1.0).to_numpy(float)
+        if not weights.any():
+            raise InputError("prior_weights is 0 for every usable gene. Allow at least one.")
+        return weights
+
     def solve(self, design: Design, stop: Stop) -> tuple[Findings, Effort, Notes]:
-        weights = None
-        if self.prior_weights is not None:
-            weights = self.prior_weights.reindex(design.names, fill_value=1.0).to_numpy(float)
-            if not weights.any():
-                raise InputError("prior_weights is 0 for every usable gene. Allow at least one.")
+        weights = self._weights(design)
         columns, outcome = design.columns.dense(), self.outcome_in(design)
         outcome.check(columns)
         samples, candidates = design.effective_samples, len(design.names)
@@ -132,7 +144,29 @@ class Problem:
                     return found, effort, (NORMAL_SCORES,)
         return search(outcome), effort, ()
 
-    def average(self, design: Design, findings: Findings, also: Array | None = None) -> Average:
+    def predictors(
+        self, design: Design, findings: Findings, also: Array, stop: Stop
+    ) -> tuple[Average, Blend | None]:
+        """The average keeps the data of the genes in `also`, and of a signature's pool."""
+        if not self.dense:
+            return self._average(design, findings, also), None
+        labellings = [np.arange(len(design.rows))]
+        if self.groups is not None:
+            labellings.append(self.groups[design.rows])
+        if design.strata is not None and np.median(np.bincount(design.strata)) <= MATCHED_SET:
+            labellings.append(design.strata)
+        units = joined_groups(labellings) if len(labellings) > 1 else labellings[0]
+        units = units if units.max() + 1 >= FOLDS else labellings[0]
+        weights = self._weights(design)
+        prior = np.ones(len(design.names)) if weights is None else weights
+        blend = Blend.learn(design, self._average(design, findings), units, prior, stop)
+        pool = np.argsort(-blend.by_variable(blend.signal), kind="stable")[:POOL]
+        also = np.append(also, pool)
+        if (spreads := log_spreads(design)) is not None:
+            also = np.append(also, np.argsort(spreads, kind="stable")[:REFERENCE_GENES])
+        return self._average(design, findings, also[prior[also] > 0]), blend
+
+    def _average(self, design: Design, findings: Findings, also: Array | None = None) -> Average:
         """The list keeps its exact weights, and the sweeps stand in for all other models.
 
         Setting `window` or `max_models` asks for the paper's average, over the list alone.
@@ -180,6 +214,7 @@ def pose(arguments: Mapping[str, Any]) -> Problem:
     covariates = covariate_table(sheets.get("covariates"), sheets.get("strata"))
     if covariates is not None and "strata" in sheets:
         preparation = replace(preparation, strata=covariates.names[-1])
+    as_published = settings.paper or settings.window is not None or settings.max_models is not None
     return Problem(
         table,
         outcome,
@@ -189,4 +224,6 @@ def pose(arguments: Mapping[str, Any]) -> Problem:
         settings,
         preparation,
         prior_weights,
+        not as_published if given("dense") is None else bool(given("dense")),
+        given("positive"),
     )

@@ -10,37 +10,49 @@ import pandas as pd
 
 from gnet._types import Array, FilePath
 from gnet.declaration.methods import group, public
-from gnet.errors import InputError, InterpretationWarning, LimitWarning, ReliabilityWarning, listing
+from gnet.errors import (
+    InputError,
+    InterpretationWarning,
+    LimitWarning,
+    ReliabilityWarning,
+    listing,
+    whole,
+)
 from gnet.families.outcome import Outcome
 from gnet.inputs.names import as_names
 from gnet.inputs.samples import first_occurrences
 from gnet.notes import Note, announce
 from gnet.running.batches import Execution, run_batches
 from gnet.selection import folds as splitting
+from gnet.selection import scoring
 from gnet.selection.averaging import Average
-from gnet.selection.out_of_fold import CrossValidation
-from gnet.selection.problem import Problem, pose
+from gnet.selection.blend import Blend
+from gnet.selection.cohort import Cohort
+from gnet.selection.out_of_fold import OPTIMISTIC, CrossValidation
+from gnet.selection.problem import KEPT_GENES, Problem, pose
+from gnet.selection.projection import project
 from pyx_core.stop import Stop
 
 Listed = tuple[list[pd.Index], Array]  # models by their genes, and their log priors
-OPTIMISTIC = Note(
-    "These figures are optimistic: the models were chosen on all samples, the held-out ones too. "
-    "They can look excellent on pure noise. Report cross_validate instead.",
-    ReliabilityWarning,
-)
+LEVEL = 0.95
 
 
 def _fold(
-    problem: Problem, listed: Listed | None, test: Array, stop: Stop
-) -> tuple[Any, list[Any]]:
-    """The held-out samples' predictions, and the genes selected without them."""
+    problem: Problem, listed: Listed | None, sizes: list[int], test: Array, stop: Stop
+) -> tuple[list[Any], list[Any]]:
+    """The held-out samples' predictions, and the genes selected without them.
+
+    The predictions are the fit's, each signature's, and those of any covariates alone.
+    """
     training = problem.take(np.delete(np.arange(len(problem.table.samples)), test))
     if len(training.table.samples) < 3:
         raise InputError("A fold leaves too few different samples to train on. Use more folds.")
     design = training.design()
     if listed is None:
         findings = training.solve(design, stop)[0]
-        average, chosen = training.average(design, findings), design.names[findings.inclusion > 0.5]
+        pool = np.argsort(-findings.inclusion, kind="stable")[: max([KEPT_GENES, *sizes])]
+        average, blend = training.predictors(design, findings, pool, stop)
+        chosen = design.names[findings.inclusion > 0.5]
     else:
         members = np.full((len(listed[0]), max(1, *map(len, listed[0]))), -1, np.intc)
         for row, genes in zip(members, listed[0], strict=True):
@@ -49,9 +61,17 @@ def _fold(
         outcome.check(columns)
         scores = outcome.scorer(columns, members.shape[1], stop).scores(members)
         average = Average.of(design, outcome, members, scores).reweighted(scores + listed[1])
-        chosen = design.names[:0]
-    held_out = problem.take(test)
-    return average.predict(held_out.table, held_out.covariates), chosen.tolist()
+        blend, chosen = None, design.names[:0]
+    table, covariates = (new := problem.take(test)).table, new.covariates
+    cohort = Cohort.of(average.design, table, covariates)
+    found = [average.predict(cohort) if blend is None else blend.predict(average, cohort)]
+    if sizes:
+        both = table if covariates is None else table.joined(covariates)
+        shorter = project(average, blend or Blend.sparse(average), sizes, None)
+        found += [signature.predict_table(both, False) for signature in shorter]
+    if design.adjustment is not None and len(design.adjustment.required):
+        found.append(average.of_covariates().predict(cohort))
+    return found, chosen.tolist()
 
 
 def _tests(assignment: Array) -> list[Array]:
@@ -69,7 +89,12 @@ def _ranking_folds(outcome: Outcome, groups: Array, tests: list[Array], seed: in
 
 
 def _validate(
-    problem: Problem, folds: Any, repeats: int, execution: Execution, listed: Listed | None = None
+    problem: Problem,
+    folds: Any,
+    repeats: int,
+    execution: Execution,
+    listed: Listed | None = None,
+    sizes: list[int] | None = None,
 ) -> CrossValidation:
     samples, seed, design = problem.table.samples, problem.preparation.seed, problem.design()
     notes = list(design.notes) + [OPTIMISTIC] * (listed is not None)
@@ -99,36 +124,51 @@ def _validate(
             "do. Pooling the folds would bias it downwards."
         )
         notes.append(Note(text, InterpretationWarning))
-    batches = tests + extra
+    batches, sizes = tests + extra, sizes or []
     results = run_batches(
-        partial(_fold, problem, listed),
+        partial(_fold, problem, listed, sizes),
         batches,
         execution,
         "Folds",
-        lambda: (problem.identity(), batches, listed),
+        lambda: (problem.identity(), batches, listed, sizes),
     )
-    predicted = [result.to_numpy().reshape(len(result), -1) for result, _ in results]
+    rows, weights = np.concatenate(tests), scoring.resampling_weights(groups, int(seed))
+    rows += np.arange(len(rows)) // len(samples) * len(samples)
 
-    stacked = np.empty((len(assignments) * len(samples), predicted[0].shape[1]))
-    rows = np.concatenate(tests)
-    stacked[rows + np.arange(len(rows)) // len(samples) * len(samples)] = np.vstack(
-        predicted[: len(tests)]
-    )
-    by_repeat = stacked.reshape(len(assignments), len(samples), -1)
-    metrics = pd.DataFrame([outcome.pooled_metrics(values) for values in by_repeat]).mean()
-    within = outcome.ranking_metrics(list(zip(batches, predicted, strict=True)), by_repeat[0])
-    metrics = pd.Series(metrics.to_dict() | within)
-    first, mean = results[0][0], by_repeat.mean(axis=0)
+    def assessed(which: int) -> tuple[Array, pd.DataFrame]:
+        predicted = [own[which].to_numpy().reshape(len(own[0]), -1) for own, _ in results]
+        stacked = np.vstack(predicted[: len(tests)])[np.argsort(rows)]
+        by_repeat = stacked.reshape(len(assignments), len(samples), -1)
+        within = list(zip(batches, predicted, strict=True))
+        return by_repeat.mean(axis=0), scoring.metrics(outcome, by_repeat, within, weights)
+
+    def bounded(resampled: pd.DataFrame) -> pd.DataFrame:
+        return scoring.with_intervals(resampled, LEVEL, outcome.trials())
+
+    first, (mean, metrics), added = results[0][0][0], assessed(0), None
+    by_size = {size: bounded(assessed(place)[1]) for place, size in enumerate(sizes, 1)}
+    if len(results[0][0]) > 1 + len(sizes):
+        alone = assessed(-1)[1]
+        added = scoring.with_intervals(metrics - alone, LEVEL, {}).rename(
+            columns={"value": "difference"}
+        )
+        added.insert(0, "with_genes", metrics.iloc[0])
+        added.insert(0, "covariates_alone", alone.iloc[0])
+    events = outcome.as_numbers()[:, 1:]
     chosen = pd.Series([name for _, names in results[: len(tests)] for name in names], dtype=object)
     return CrossValidation(
         predictions=pd.Series(mean[:, 0], samples, name=first.name)
         if first.ndim == 1
         else pd.DataFrame(mean, samples, first.columns),
         observed=pd.Series(outcome.labels(), samples, name=outcome.name),
-        metrics=metrics.astype(float),
+        metrics=metrics.iloc[0].rename(None),
         folds=pd.DataFrame(np.transpose(assignments), samples),
         selection_frequency=(chosen.value_counts() / len(tests)).rename("frequency"),
         notes=tuple(notes),
+        intervals=bounded(metrics),
+        added_value=added,
+        signatures=pd.concat(by_size, names=["genes"]) if sizes else None,
+        event=pd.Series(events[:, 0] > 0, samples, name="event") if events.size else None,
     )
 
 
@@ -140,6 +180,7 @@ def cross_validate(
     *,
     groups: Any = None,
     repeats: int = 1,
+    signatures: Any = None,
     method: str = "bmss",
     max_size: int | None = None,
     prior: str = "sparse",
@@ -149,6 +190,7 @@ def cross_validate(
     positive: Any = None,
     candidates: Any = None,
     prior_weights: Any = None,
+    dense: bool | None = None,
     window: float | None = None,
     max_models: int | None = None,
     stage1: int | None = None,
@@ -175,6 +217,7 @@ def cross_validate(
         groups: Samples of one group, such as a patient, stay in one fold. So do those of a
             stratum, and exact repeats.
         repeats: Average over this many random splits.
+        signatures: Also validate `Fit.signature` for these numbers of genes, such as [1, 3, 10].
         client, checkpoint: As for `dependency_network`.
         method: The search: "bmss", "sss" or "mc3".
 
@@ -186,7 +229,13 @@ def cross_validate(
         True
     """
     arguments = locals()
-    result = _validate(pose(arguments), folds, repeats, group(Execution, arguments))
+    sizes = sorted(
+        {
+            whole("Each of signatures", k, 1)
+            for k in as_names([] if signatures is None else signatures)
+        }
+    )
+    result = _validate(pose(arguments), folds, repeats, group(Execution, arguments), None, sizes)
     announce(*result.notes)
     return result
 
@@ -252,6 +301,7 @@ def choose_max_size(
     positive: Any = None,
     candidates: Any = None,
     prior_weights: Any = None,
+    dense: bool | None = None,
     window: float | None = None,
     max_models: int | None = None,
     stage1: int | None = None,

@@ -28,6 +28,10 @@ def _from_version_1(name: str, fields: dict[str, Any]) -> Record:
     if name == "Outcome":
         name = fields.pop("family").capitalize()
         fields |= {"paper": True, "strata": None}
+    elif name == "Fit":
+        fields["blend"] = None
+    elif name == "CrossValidation":
+        fields |= dict.fromkeys(("intervals", "added_value", "signatures", "event"))
     elif name == "Adjustment":
         fields |= {"strata": None, "numbered": ()}
     elif name == "Transform":

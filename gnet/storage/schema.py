@@ -15,8 +15,11 @@ RECORDS = {
     for name, fields in {
         # Results
         "Fit": "models inclusion window_inclusion credible_sets restart_bests improvements "
-        "settings max_size_binding inclusion_error evaluations notes average",
-        "CrossValidation": "predictions observed metrics folds selection_frequency notes",
+        "settings max_size_binding inclusion_error evaluations notes average blend",
+        "CrossValidation": "predictions observed metrics folds selection_frequency notes "
+        "intervals added_value signatures event",
+        "Signature": "chosen coefficients fidelity terms means deviations spread outcome "
+        "positive naming",
         "DependencyNetwork": "design roles hidden regressions settings notes counts",
         "Network": "edges nodes method parameters notes details",
         "Modules": "membership correlation eigengenes hubs traits notes",
@@ -25,6 +28,9 @@ RECORDS = {
         "Roles": "regulators targets knockouts prior_edges prior_weights known",
         "KnownEdges": "names regulators source target sign",
         "Average": "design outcome members weights",
+        "Blend": "encoding fixed slopes jackknife signal held_out fitted sparse_weight probability",
+        "Terms": "names levels offsets relative",
+        "Spread": "low high deviation skew",
         "Regressions": "regulator inclusion effect binding model_counts members model_weight",
         "SearchSettings": "method prior max_size window max_models stage1 stage2 restarts "
         "evaluations sweeps",

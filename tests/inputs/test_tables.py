@@ -229,5 +229,5 @@ def test_codes_and_intervals_are_labels_that_survive_saving(rng, tmp_path):
     assert "batch[10]" in fit.coefficients.index
     assert "without any value: 's0'" in fit.summary()
     assert np.isfinite(fit.predict(X.join(sheet).iloc[5])).all()
-    with pytest.warns(gnet.GnetWarning, match="same scale"):
+    with pytest.raises(gnet.InputError, match="another scale"):
         fit.predict(X[1:] * 100, covariates=sheet)

@@ -58,10 +58,31 @@ def test_select_and_predict_equal_python(run, tmp_path):
     np.testing.assert_allclose(table("fit/cv_metrics.tsv").value, metrics, atol=1e-6)
     assert "TP53" in out
     report = (tmp_path / "fit" / "report.html").read_text()
-    assert report.count("<img") == 4
+    assert report.count("<img") == 6
     assert "<b>" not in report
     run("predict fit x.tsv.gz --samples sheet.csv --interval 0.9 --out p.tsv")
     np.testing.assert_allclose(table("p.tsv"), fit.predict(DATA.X.join(SHEET), 0.9), atol=1e-6)
+
+
+def test_a_signature_is_validated_scored_and_applied(run, tmp_path):
+    study = "x.tsv.gz --samples sheet.csv"
+    response = f"{study} --response months --event died"
+    out = run(
+        f"select {response} --covariates size --signature 3 --signatures 1,3 --folds 3 --out fit "
+        "--report report.html"
+    )
+    assert "log hazard ratio" in out and "What the genes add" in out
+    assert "Cox regression, adjusted for size" in (tmp_path / "fit" / "methods.txt").read_text()
+    y, X = SHEET[["months", "died"]], DATA.X.join(SHEET["size"])
+    fit = gnet.bmss(DATA.X, y, covariates=SHEET["size"])
+    np.testing.assert_allclose(table("fit/effects.tsv"), fit.effects, rtol=1e-5)
+    for path, model in {"fit": fit, "fit/signature.gnet": fit.signature(3)}.items():
+        run(f"score {path} {response} --rescale --out s.tsv")
+        np.testing.assert_allclose(table("s.tsv"), model.score(X, y, 0.95, rescale=True), atol=1e-4)
+    run(f"predict fit {study} --times 1,2.5 --risk-groups 3 --out p.tsv")
+    np.testing.assert_allclose(table("p.tsv")["survival_2.5"], fit.survival(X, 2.5)[2.5], atol=1e-5)
+    assert table("p.tsv").risk.tolist() == fit.risk_groups(X, 3).tolist()
+    assert "does not apply" in run(f"predict fit/signature.gnet {study} --times 1", 2)
 
 
 def test_select_takes_strata_and_predicts_with_or_without_them(run):

@@ -17,7 +17,7 @@ MAIN = ["bmss", "cross_validate", "dependency_network", "association_network", "
 @pytest.mark.parametrize("name", sorted(FUNCTIONS.keys() - {"load", "from_r"}))
 def test_signatures_are_explicit_and_a_typo_names_the_function(name):
     parameters = inspect.signature(FUNCTIONS[name]).parameters
-    assert len(parameters) <= 30
+    assert len(parameters) <= 32
     assert name == "bootstrap" or all(p.kind != p.VAR_KEYWORD for p in parameters.values())
     with pytest.raises(TypeError, match=rf"^{name}\(\) got .* 'sead'"):
         FUNCTIONS[name](*[gnet.pc, None] * (name == "bootstrap"), sead=1)

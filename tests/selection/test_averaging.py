@@ -31,12 +31,14 @@ def test_metropolis_hastings_agrees_with_quadrature(rng, k):
 
 def test_linear_predictions_average_the_enumerated_posterior(rng):
     X = 5 + 3 * correlated(rng, 30, 7)
-    y = 100 + X.g2 + 4 * rng.normal(size=30)
+    y = 100 + 0.8 * X.g2 + 4 * rng.normal(size=30)  # no larger than the prior expects
     expected = 0
     for model, weight in enumerate_models(X, y, 4)[0].items():
         Z = standard(X[list(model)])
         expected += weight * Z @ np.linalg.solve(np.eye(len(model)) + Z.T @ Z, Z.T @ (y - y.mean()))
-    np.testing.assert_allclose(gnet.bmss(X, y, 4).predict(X), y.mean() + expected, atol=0.05)
+    np.testing.assert_allclose(
+        gnet.bmss(X, y, 4, dense=False).predict(X), y.mean() + expected, atol=0.05
+    )
 
 
 def test_coefficients_are_in_the_units_of_the_data(rng):
@@ -98,8 +100,10 @@ def test_new_data_are_matched_by_name(rng):
     pd.testing.assert_series_equal(fit.predict(shuffled), fit.predict(X)[:3])
     with pytest.raises(gnet.InputError, match="'g4'"):
         fit.predict(X.drop(columns="g4"))
-    with pytest.warns(gnet.GnetWarning, match="left out of the average"):
-        np.testing.assert_allclose(fit.predict(X[["g4"]]), fit.predict(X), atol=0.2)
+    for using, said in {"all": "of the signal", "sparse": "left out of the average"}.items():
+        with pytest.warns(gnet.GnetWarning, match=said):
+            found = fit.predict(X[["g4"]], using=using)
+        np.testing.assert_allclose(found, fit.predict(X), atol=0.2)
 
 
 def test_every_family_predicts_and_refits(rng):
