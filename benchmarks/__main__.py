@@ -12,8 +12,9 @@ TABLES = {
     "calibration": "error rates on noise and beside signal; stability",
     "accuracy": "edge rankings against known networks",
     "real_rankings": "edge rankings on real expression data, beside the peers",
+    "designs": "time courses, screens and rewiring",
     "programs": "known regulons, activities and modules",
-    "prediction": "nested prediction beside the lasso",
+    "prediction": "prediction beside glmnet; calibration; other platforms",
     "papers": "the papers' tables",
 }
 

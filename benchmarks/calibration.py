@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import io, special
+from scipy import special
 
 import gnet
 from benchmarks import nulls
@@ -172,8 +172,7 @@ def middling_genes() -> Iterator[Row]:
 def pbmc() -> tuple[pd.DataFrame, list[str], Any]:
     """The counts, the transcription factors among the genes, and which cells had interferon."""
     folder = reference("pbmc_interferon")
-    genes = pd.read_csv(folder / "features.tsv.gz", sep="\t", header=None)[1]
-    X = pd.DataFrame(io.mmread(folder / "matrix.mtx.gz").toarray().T, columns=genes)
+    X = gnet.read_matrix(folder).sparse.to_dense()
     regulators = X.columns.intersection(gnet.read_genes(folder / "regulators.txt")).tolist()
     return (
         X,

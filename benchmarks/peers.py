@@ -38,6 +38,23 @@ def genie3(X: pd.DataFrame, regulators: Any = None, targets: Any = None) -> pd.D
     return _ranking(pd.DataFrame(weights).fillna(0))
 
 
+def dyngenie3(X: pd.DataFrame, sheet: pd.DataFrame) -> pd.DataFrame:
+    """Forests of 150 trees, for each gene's rate of change plus its decay, on the last values."""
+    from sklearn.ensemble import RandomForestRegressor
+
+    sheet = sheet.sort_values(["series", "time"])
+    values, time = X.loc[sheet.index].to_numpy(), sheet["time"].to_numpy()
+    starts, weights = np.flatnonzero(np.diff(pd.factorize(sheet["series"])[0]) == 0), {}
+    for target, own in zip(X, values.T, strict=True):
+        apart = abs(time[own.argmax()] - time[own.argmin()]) or np.ptp(time)
+        decay = np.log(own.max() / max(own.min(), 1e-6)) / apart
+        rate = np.diff(own)[starts] / np.diff(time)[starts] + decay * own[starts]
+        forest = RandomForestRegressor(150, max_features="sqrt", random_state=0)
+        found = pd.Series(forest.fit(values[starts], rate).feature_importances_, X.columns)
+        weights[target] = found / found.drop(target).sum()
+    return _ranking(pd.DataFrame(weights))
+
+
 def grnboost2(X: pd.DataFrame, regulators: Any = None, targets: Any = None) -> pd.DataFrame:
     """arboreto's own routine for one target; its Dask entry point no longer runs."""
     from arboreto.core import SGBM_KWARGS, infer_partial_network

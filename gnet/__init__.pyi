@@ -45,8 +45,8 @@ from .selection.signature import Signature as Signature
 from .selection.validation import choose_max_size as choose_max_size
 from .selection.validation import cross_validate as cross_validate
 from .selection.validation import optimistic_cross_validate as optimistic_cross_validate
-from .simulation import Simulation as Simulation
-from .simulation import simulate as simulate
+from .simulation.networks import Simulation as Simulation
+from .simulation.networks import simulate as simulate
 from .skeleton.climbing import hill_climb as hill_climb
 from .skeleton.climbing import mit_score as mit_score
 from .skeleton.discrete import discretize as discretize

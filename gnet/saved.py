@@ -6,7 +6,7 @@ from typing import IO, Any
 import gnet.programs.modules
 import gnet.selection.fit
 import gnet.selection.out_of_fold
-import gnet.simulation  # noqa: F401
+import gnet.simulation.networks  # noqa: F401
 from gnet._types import FilePath
 from gnet.storage import archive
 

@@ -22,6 +22,10 @@ def examples():
         "network": gnet.pc(simulation.X, 0.05).annotate(symbol={"G1": "TP53"}),
         "simulation": simulation,
         "regulons": gnet.dependency_network(X, known_edges=simulation.truth, max_models=3),
+        "course": gnet.dependency_network(simulation.X, time=np.arange(40), max_models=3),
+        "screen": gnet.dependency_network(
+            simulation.X, knockouts=X.kind, controls="a", max_models=3
+        ),
         "modules": gnet.modules(simulation.X, y, min_size=3),
     }
 

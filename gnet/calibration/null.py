@@ -38,6 +38,14 @@ def gamma_tail(z: Array, skew: Array) -> Array:
     return found
 
 
+def gamma_skewness(skew: Array, kurtosis: Array) -> Array:
+    """That of a gamma distribution whose upper tail is as long as these moments make it."""
+    beyond = np.maximum(
+        kurtosis / 1.5 - skew**2, 0
+    )  # its kurtosis is 1.5 times its squared skewness
+    return np.asarray(np.sqrt(np.maximum(skew, 0) ** 2 + beyond))
+
+
 def _squares(rows: Array, free: Array) -> Array:
     """Each row's clipped squares, relative to their mean; `free` is 1 less a sample's leverage."""
     squares = np.minimum(rows**2 / free, CLIPPED_SQUARE)
@@ -94,10 +102,8 @@ class Null:
         inflation = np.maximum(1 + (self.noise[a] * self.noise[b]).sum(axis=1), 1)
         least = [-np.inf, 0]
         skew, kurtosis = (np.maximum(self.shape[a], least) * np.maximum(self.shape[b], least)).T
-        # A gamma distribution has a kurtosis of 1.5 times its squared skewness.
-        beyond = np.maximum(kurtosis / 1.5 - skew**2, 0)
-        return np.sqrt(inflation), np.sqrt(
-            (np.maximum(np.sign(z) * skew, 0) ** 2 + beyond) / self.samples
+        return np.sqrt(inflation), gamma_skewness(np.sign(z) * skew, kurtosis) / np.sqrt(
+            self.samples
         )
 
     def shrinkage(self, z: Array, a: Array | int, b: Array) -> Array:

@@ -53,11 +53,12 @@ class Study:
         """The options, with the names of columns and files replaced by what they hold."""
         loaders: dict[str, Callable[[Any], Any]] = dict.fromkeys(BY_SAMPLE, self.take)
         loaders |= dict.fromkeys(EDGE_FILES, lambda path: read_edges(path, given))
-        loaders |= {"knockouts": self._knockouts, "prior_weights": _gene_weights}
+        loaders["knockouts"] = lambda source: self._knockouts(source, "controls" in given)
+        loaders["prior_weights"] = _gene_weights
         loaders["factors"] = lambda text: int(text) if text.isdigit() else text
         return {name: loaders[name](v) if name in loaders else v for name, v in given.items()}
 
-    def _knockouts(self, source: str) -> dict[Any, list[str]]:
+    def _knockouts(self, source: str, screen: bool) -> Any:
         in_file = Path(source).is_file()
         table = files.read_samples(source) if in_file else self.take(source)
         if not table.shape[1]:
@@ -71,7 +72,7 @@ class Study:
                 f"'{source}' names no knocked-out gene. Fill it in, or omit --knockouts."
             )
         text = cells.map(lambda cell: f"{cell:.0f}" if isinstance(cell, float) else str(cell))
-        return {sample: re.findall(r"[^\s;,]+", genes) for sample, genes in text.items()}
+        return text.astype(str) if screen else text.astype(str).str.findall(r"[^\s;,]+")
 
     def _keep(self, condition: str) -> None:
         name, equals, values = condition.partition("=")

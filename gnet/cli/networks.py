@@ -26,6 +26,7 @@ OUTPUT = {
     "top": Option("Write the strongest edges only.", "N", int),
     "outcome": Option("Add each gene's inclusion for this to the nodes.", "COLUMN"),
     "ranking": Option("Also write the ranked edges. [dependency]", "FILE", Path),
+    "effects": Option("Also write every effect of a screen. [dependency]", "FILE", Path),
     "format": Option("Of --ranking if given, else of --out.", "pyscenic|beeline|dream"),
     "save": Option("Also save the result, for `gnet sample`.", "FILE.gnet", Path),
     "report": o.REPORT,
@@ -39,11 +40,14 @@ DESCRIBED = {
     "prior_edges": Option("Edges with their prior odds.", "FILE", Path),
     "factors": Option("How many hidden factors. By default those that the data show.", "N|auto"),
     "knockouts": Option("Each sample's knocked-out genes.", "FILE|COLUMN"),
+    "controls": Option("A screen's non-targeting guides. Repeatable.", "LABEL", list),
+    "time": Option("Each sample's time or pseudotime; empty for a steady state.", "COLUMN"),
+    "series": Option("Which culture, patient or lineage a sample follows.", "COLUMN"),
     "given": Option("What associations change with.", "COLUMN"),
     "draws": Option("Test this many Gibbs draws of a dependency network instead.", "N", int),
 }
 FOR_ANY_METHOD = {"expression", "method", "bootstrap", "candidates", "categorical", "annotation"}
-FOR_ANY_METHOD |= {*o.READING, *OUTPUT} - {"ranking"}
+FOR_ANY_METHOD |= {*o.READING, *OUTPUT} - {"ranking", "effects"}
 FOR_THE_OUTCOME = {
     "covariates",
     "transform",
@@ -85,7 +89,7 @@ def _check_options(method: Callable[..., Any], given: Arguments) -> None:
     elif "draws" in given and "draws" in used:
         used |= {*Step.of(gnet.dependency_network).arguments}
     elif hasattr(main.function.__annotations__.get("return"), "ranking"):
-        used.add("ranking")
+        used |= {"ranking", "effects"} if "controls" in given else {"ranking"}
     name = given.get("method", "dependency")
     methods.refuse(given.keys() - used, f"to this use of {name}")
     for option, argument in main.arguments.items():
@@ -114,10 +118,11 @@ def _run(given: Arguments) -> None:
     out_format = format_for(given["out"], None if ranking else format)
     if ranking is not None:
         check_ranking_path(ranking, format)
+    loading.table_path(given.get("effects"))
     resumed = Path(f"{given['checkpoint']}.ranking") if "checkpoint" in given else None
     loading.check_paths(
         given,
-        ["out", "ranking", "save", "report", "checkpoint"],
+        ["out", "ranking", "effects", "save", "report", "checkpoint"],
         [resumed] if ranking and resumed else [],
     )
     for role in given.keys() & {"regulators", "targets"}:
@@ -129,13 +134,15 @@ def _run(given: Arguments) -> None:
     annotation = gnet.read_annotation(given["annotation"]) if "annotation" in given else None
     y, extra = study.take(options.get("outcome")), options.get("candidates")
     X = study.X if extra is None else join(study.X, candidates=extra).table
-    options = o.only(options, options.keys() - FOR_ANY_METHOD - {"ranking"})
+    options = o.only(options, options.keys() - FOR_ANY_METHOD - {"ranking", "effects"})
 
     with loading.cluster(given.get("scheduler")) as client:
         options |= {} if client is None else {"scheduler": client}
         result, found = _infer(method, X, options, given.get("bootstrap"))
         if "save" in given:
             result.save(given["save"])
+        if "effects" in given:
+            loading.write_table(result.effects, given["effects"])
         if ranking is not None:
             write_ranking(result.ranking(top, client=client, checkpoint=resumed), ranking, format)
     if y is not None:

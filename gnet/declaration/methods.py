@@ -13,7 +13,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # Arguments with a value for each sample. Every interface lines these up with the matrix.
-BY_SAMPLE = ("covariates", "strata", "candidates", "given", "groups", "traits")
+BY_SAMPLE = ("covariates", "strata", "candidates", "given", "groups", "traits", "time", "series")
 
 
 def parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:

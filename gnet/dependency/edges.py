@@ -25,7 +25,9 @@ def _pairs(roles: Roles, found: Regressions, count: int) -> tuple[Array, ...]:
     rows, places = np.nonzero(found.inclusion >= NEGLIGIBLE)
     source, target = roles.regulators[found.regulator[rows, places]], roles.targets[rows]
     inclusion, effect = (v[rows, places].astype(float) for v in (found.inclusion, found.effect))
-    numbers = np.minimum(source, target) * count + np.maximum(source, target)
+    if roles.course is None:  # else each direction is an edge of its own
+        source, target = np.minimum(source, target), np.maximum(source, target)
+    numbers = source * count + target
     pairs, pair_of = np.unique(numbers, return_inverse=True)
     low, high = np.divmod(pairs, count)
     ends = 1 / (1 / np.minimum(inclusion, CERTAIN) - 1)
@@ -48,10 +50,9 @@ def edges_at(
     """Source, target and the edges' columns. `columns` are those that were regressed."""
     low, high, odds, effect, partial = _pairs(roles, found, columns.variables)
     # Probabilities alone would let a chance edge through in one data set of a few dozen.
-    tested = roles.null(columns).correlations(partial, low, high)
-    odds *= discoveries(
-        q_values(t_test(tested, columns.effective_samples - 2), roles.pairs), fdr
-    ).any()
+    null = roles.null(columns)
+    tested = null.correlations(partial, high, low)
+    odds *= discoveries(q_values(t_test(tested, null.samples - 2), roles.pairs), fdr).any()
     probability = (odds / (1 + odds)).round(5)  # past that, only rounding tells edges apart
     chosen = longest_list(probability, fdr)
     low, high = low[chosen], high[chosen]
@@ -59,6 +60,8 @@ def edges_at(
         _direction(roles, response, low, high),
         _direction(roles, response, high, low),
     )
+    if roles.course is not None:
+        upward, downward = upward | True, downward & False
     flip, effect = downward & ~upward, effect[chosen]
     found_columns = {"weight": probability[chosen], "sign": effect, "directed": upward ^ downward}
     return np.where(flip, high, low), np.where(flip, low, high), found_columns | {"effect": effect}

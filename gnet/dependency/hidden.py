@@ -32,11 +32,12 @@ def spectrum(rows: Array, freedom: int) -> tuple[Array, Array]:
     return squares / freedom, axes if side is rows else axes @ side / np.sqrt(squares)[:, None]
 
 
-def hidden_factors(columns: Columns, wanted: Any) -> Array:
+def hidden_factors(columns: Columns, wanted: Any, lagged: bool = False) -> Array:
     """Factors x samples, standardised. `wanted` is "auto" or their number.
 
     Scores are drawn from their posterior in a factor model. A plain principal component
-    holds each gene's own noise, and so would seem to predict it.
+    holds each gene's own noise, and so would seem to predict it. If the factors are `lagged` it
+    would not, and their means serve best. A trend then counts, however few the genes that share it.
     """
     freedom, automatic = columns.effective_samples - 1, isinstance(wanted, str) and wanted == "auto"
     most = (
@@ -44,7 +45,8 @@ def hidden_factors(columns: Columns, wanted: Any) -> Array:
         if automatic
         else whole("factors", wanted, 0, min(freedom - 2, columns.variables - 1, 50))
     )
-    if not most or (automatic and columns.variables < 2 * LEAST_GENES):
+    least_genes = np.clip(columns.variables / 6, 2, LEAST_GENES) if lagged else LEAST_GENES
+    if not most or (automatic and columns.variables < 2 * least_genes):
         return np.empty((0, columns.samples))
     rows = decomposed_rows(columns)
     variances, loadings = spectrum(rows, freedom)
@@ -56,7 +58,7 @@ def hidden_factors(columns: Columns, wanted: Any) -> Array:
     if automatic:
         edge = noise * (1 + np.sqrt(genes / freedom)) ** 2  # Marchenko and Pastur's
         strong = np.logical_and.accumulate(variances[:most] > ABOVE_NOISE * edge)
-        spread = 1 / (loadings[:most] ** 4).sum(axis=1) >= LEAST_GENES
+        spread = 1 / (loadings[:most] ** 4).sum(axis=1) >= least_genes
         chosen = chosen[strong & spread & (chosen < freedom / 4)]
     if not len(chosen):
         return np.empty((0, columns.samples))
@@ -65,4 +67,6 @@ def hidden_factors(columns: Columns, wanted: Any) -> Array:
     weights = loadings / np.maximum(1 - (loadings**2).sum(axis=0), LEAST_UNIQUE)
     doubt = np.linalg.inv(np.eye(len(chosen)) + weights @ loadings.T)
     draws = np.random.default_rng(DRAW_SEED).standard_normal((len(chosen), columns.samples))
-    return columns.standardised(doubt @ weights @ rows + np.linalg.cholesky(doubt) @ draws)
+    return columns.standardised(
+        doubt @ weights @ rows + (not lagged) * np.linalg.cholesky(doubt) @ draws
+    )

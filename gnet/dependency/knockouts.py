@@ -1,8 +1,9 @@
 """Which samples have which genes knocked out."""
 
 from collections import defaultdict
+from collections.abc import Sized
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -10,35 +11,42 @@ import pandas as pd
 from gnet._types import Array
 from gnet.columns.layout import variable_blocks
 from gnet.errors import InputError, LeftOutWarning, listing
+from gnet.inputs.containers import as_table
 from gnet.inputs.design import Design
-from gnet.inputs.names import as_names, match_genes
+from gnet.inputs.joining import join
+from gnet.inputs.names import match_genes
 from gnet.notes import Note, Notes
 from gnet.running.batches import span
 
 
-def knocked_out(knockouts: Any, samples: pd.Index) -> Array | None:
-    """A kind of its own for each sample with a knockout, so that none is left out as extreme."""
-    if not hasattr(knockouts, "items"):
-        return None
-    named = [str(s) for s, genes in knockouts.items() if as_names(genes).dropna().size]
-    return np.asarray(samples.astype(str).isin(named) * np.arange(1, len(samples) + 1))
-
-
-def samples_by_gene(knockouts: Any, design: Design) -> tuple[dict[int, Array], Notes]:
-    """From {sample: gene or genes} to each knocked-out variable's sample numbers."""
+def by_sample(knockouts: Any, data: Any) -> tuple[Any, pd.Series | None]:
+    """The data without any column that `knockouts` names, and a row for each sample and gene."""
     if knockouts is None:
+        return data, None
+    if isinstance(knockouts, str) and isinstance(data, pd.DataFrame) and knockouts in data:
+        data, knockouts = data.drop(columns=knockouts), data[knockouts]
+    elif isinstance(knockouts, str | pd.DataFrame):
+        knockouts = join(data, knockouts=knockouts).sheets["knockouts"].iloc[:, 0]
+    elif not hasattr(knockouts, "items"):
+        samples = as_table(data).samples
+        if not isinstance(knockouts, Sized) or len(knockouts) != len(samples):
+            raise InputError("knockouts must map each sample to its knocked-out gene or genes.")
+        knockouts = pd.Series(list(cast("Any", knockouts)), samples)
+    genes = pd.Series(knockouts, dtype=object).explode().dropna()
+    return data, genes[genes != ""]
+
+
+def knocked_out(knockouts: pd.Series, samples: pd.Index) -> Array:
+    """A kind of its own for each sample with a knockout, so that none is left out as extreme."""
+    named = samples.astype(str).isin(knockouts.index.astype(str))
+    return np.asarray(named * np.arange(1, len(samples) + 1))
+
+
+def samples_by_gene(knockouts: pd.Series | None, design: Design) -> tuple[dict[int, Array], Notes]:
+    """Each knocked-out variable's sample numbers."""
+    if knockouts is None or not len(knockouts):
         return {}, ()
-    if not hasattr(knockouts, "items"):
-        raise InputError("knockouts must map each sample to its knocked-out gene or genes.")
-    pairs = [
-        (sample, gene)
-        for sample, genes in knockouts.items()
-        for gene in as_names(genes)
-        if not pd.isna(gene) and gene != ""
-    ]
-    if not pairs:
-        return {}, ()
-    samples, genes = (pd.Index(side) for side in zip(*pairs, strict=True))
+    samples, genes = knockouts.index, pd.Index(knockouts.tolist())
     if not design.samples.is_unique:
         raise InputError("knockouts needs unique sample names. Rename the repeated ones.")
     rows = design.samples.astype(str).get_indexer(samples.astype(str))

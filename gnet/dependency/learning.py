@@ -9,8 +9,9 @@ import numpy as np
 from gnet._types import FilePath
 from gnet.calibration.null import dependent_samples
 from gnet.declaration.methods import Method, group
+from gnet.dependency.drift import with_trends
 from gnet.dependency.hidden import hidden_factors
-from gnet.dependency.priors import learned_prior
+from gnet.dependency.priors import learned_prior, with_steady_states
 from gnet.dependency.problem import Problem
 from gnet.dependency.regressions import Regressions, summarise
 from gnet.dependency.result import DependencyNetwork
@@ -29,6 +30,9 @@ def dependency_network(
     covariates: Any = None,
     knockouts: Any = None,
     *,
+    time: Any = None,
+    series: Any = None,
+    controls: Any = None,
     factors: int | str = "auto",
     known_edges: Any = None,
     prior_edges: Any = None,
@@ -56,8 +60,13 @@ def dependency_network(
     Args:
         regulators: The only genes that may predict others, or a file of them. By default all.
         targets: The only genes to predict. By default all.
-        knockouts: {sample: gene or genes}. A gene's own knockouts are left out of its regression,
-            and give direction and strength to its edges.
+        knockouts: Each sample's knocked-out gene or genes, or the column that holds them. A gene's
+            own knockouts are left out of its regression, and give direction to its edges.
+        controls: The label of a screen's non-targeting guides. Each perturbation in `knockouts` is
+            then tested against those cells, and its effects become directed edges.
+        time: Each sample's time or pseudotime, or its column; missing for a steady state. Each
+            gene's change is then regressed on the others, and the edges are directed.
+        series: Which culture, patient or lineage each sample follows, or its column.
         factors: How many hidden factors compete with the regulators. By default those that the
             data show, and 0 for none.
         known_edges: Curated regulons, as a table or file, from which to learn new targets.
@@ -81,11 +90,15 @@ def dependency_network(
     problem = Problem.of(arguments, settings.paper)
     design, roles, notes = problem.design, problem.roles, problem.notes
     columns = roles.tested_columns(design, settings)
-    hidden = hidden_factors(columns, 0 if settings.paper and factors == "auto" else factors)
+    wanted = 0 if settings.paper and factors == "auto" else factors
+    if roles.course is not None:
+        roles, wanted = replace(roles, course=with_trends(roles.course, columns, wanted)), 0
+    hidden = hidden_factors(columns, wanted)
     job = roles.regressions_on(design, columns, hidden, settings).fitted_to(execution)
     if client is None:
         job.shared(execution)
     job.stated, null = job.prior, roles.null(columns)
+    job.prior = with_steady_states(job, columns, roles, execution)
     if not (null.is_normal or settings.paper):
         job.prior = replace(job.prior, discount=partial(roles.discount, null))
     job.prior, largest = (
@@ -96,7 +109,7 @@ def dependency_network(
     alike = roles.prior_weights is None and not roles.prior_edges
     copies = design.copies_among(roles.regulators) if alike else ()
     regressions = Regressions(**regress(job, partial(summarise, copies, used), execution, "Genes"))
-    notes += () if used.any() else dependent_samples(columns)
+    notes += () if used.any() or roles.course else dependent_samples(columns)
     if largest < len(roles.regulators) - 1 and (binding := int(regressions.binding.sum())):
         text = (
             f"max_size={largest} is binding for {counted(binding, 'target')}. A larger one may "

@@ -5,15 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from gnet._types import Array
-from gnet.regression.engine import Job, Prior, regress
+from gnet.columns.protocol import Columns, DenseColumns
+from gnet.dependency.roles import Roles
+from gnet.regression.engine import Job, Prior, Responses, regress
 from gnet.regression.search import Findings
-from gnet.regression.settings import pilot_effort
+from gnet.regression.settings import network_effort, pilot_effort
 from gnet.running.batches import Execution
 
 LEAST_TARGETS = 20  # fewer say too little, and each keeps the prior of `bmss`
 FACTOR_ODDS = 0.03  # in the second pilot: those of a modest hub
 LEAST_ODDS = 0.05  # of a factor that is kept
 ALIKE = 0.75  # a squared correlation
+LEAST_STEADY = 10  # samples
+STEADY_ODDS = 10.0  # as for an edge in a user's list
 PILOT_SEED = 0  # the prior is a property of the data, so it does not follow the user's seed
 
 
@@ -66,6 +70,39 @@ def learned_prior(job: Job, factors: int, automatic: bool, execution: Execution)
     )
 
 
+def with_steady_states(job: Job, columns: Columns, roles: Roles, execution: Execution) -> Prior:
+    """Steady states give no direction, so the pairs that they link are favoured both ways."""
+    if roles.course is None or len(steady := roles.course.steady) < LEAST_STEADY:
+        return job.prior
+    own, place = DenseColumns.of(columns.block(steady)), roles.own_places(columns.variables)
+    effort = pilot_effort(network_effort(job.settings, len(steady), len(roles.regulators)))
+    sides = Responses(own, roles.targets), own.take(roles.regulators)
+    pilot = Job(
+        *sides, Prior(np.arange(len(roles.regulators)), place), job.settings, effort, PILOT_SEED
+    )
+    arcs = regress(pilot, _clear_arcs, replace(execution, checkpoint=None), "Steady states")
+    ends = np.array([arcs["target"], roles.regulators[arcs["source"]]])
+    target, source = np.unique(np.hstack([ends, ends[::-1]]), axis=1)
+    target, source = target[place[source] >= 0], place[source][place[source] >= 0]
+    odds = np.full(len(target), min(STEADY_ODDS, len(roles.regulators) / 4))
+    return replace(job.prior, edges=_with_odds(job.prior, target, source, odds))
+
+
+def _with_odds(
+    prior: Prior, target: Array, source: Array, odds: Array
+) -> dict[int, tuple[Array, Array]]:
+    """The prior's edges and these, whose targets are in order."""
+    edges = dict(prior.edges)
+    for rows in np.split(np.arange(len(target)), np.flatnonzero(np.diff(target)) + 1):
+        if len(rows):
+            places, given = edges.get(int(target[rows[0]]), (source[:0], odds[:0]))
+            edges[int(target[rows[0]])] = (
+                np.append(places, source[rows]),
+                np.append(given, odds[rows]),
+            )
+    return edges
+
+
 def _updated(prior: Prior, arcs: dict[str, Array], targets: Array) -> Prior:
     factors, rates = len(prior.factor_odds), np.zeros(len(prior.own))
     genes = prior.sources - factors
@@ -78,14 +115,7 @@ def _updated(prior: Prior, arcs: dict[str, Array], targets: Array) -> Prior:
     own = (1 - source_step * chance / as_source[source]) * (
         1 - target_step * chance / as_target[np.searchsorted(targets, target)]
     )
-    edges = dict(prior.edges)
-    for rows in np.split(np.arange(len(target)), np.flatnonzero(np.diff(target)) + 1):
-        if len(rows):
-            places, odds = edges.get(int(target[rows[0]]), (source[:0], own[:0]))
-            edges[int(target[rows[0]])] = (
-                np.append(places, source[rows]),
-                np.append(odds, own[rows]),
-            )
+    edges = _with_odds(prior, target, source, own)
     weights = np.append(as_source, np.ones(factors)) * (
         1 if prior.weights is None else prior.weights
     )

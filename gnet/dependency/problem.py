@@ -9,11 +9,16 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.dependency.knockouts import knocked_out, samples_by_gene
+from gnet.declaration.methods import BY_SAMPLE, group
+from gnet.dependency.course import Course, read_times
+from gnet.dependency.guides import read_guides
+from gnet.dependency.knockouts import by_sample, knocked_out, samples_by_gene
 from gnet.dependency.ranking.features import shallow_counts
 from gnet.dependency.roles import KnownEdges, Roles
-from gnet.errors import InputError, InterpretationWarning
+from gnet.dependency.screen import screen_effects
+from gnet.errors import InputError, InterpretationWarning, LimitWarning
 from gnet.inputs.covariates import covariate_table
+from gnet.inputs.depth import DRAW_SEED
 from gnet.inputs.design import Design
 from gnet.inputs.joining import join
 from gnet.inputs.names import checked_weights, match_genes
@@ -25,9 +30,11 @@ from gnet.notes import Note, Notes
 from gnet.readers.edges import is_weighted, unused_numbers
 from gnet.readers.gene_lists import read_genes
 from gnet.regression.engine import SMALLER
+from gnet.running.batches import Execution
 from gnet.running.resources import require_memory
 
 LISTED_EDGE_WEIGHT = 10.0  # of prior edges that come without weights
+SCREEN_CELLS, SCREEN_VALUES = 5000, 2**24  # whichever allows more
 
 
 @dataclass(frozen=True)
@@ -40,29 +47,40 @@ class Problem:
     @classmethod
     def of(cls, given: Mapping[str, Any], literal: bool) -> "Problem":
         """`given` holds the public function's arguments."""
-        joined = join(given["X"], covariates=given["covariates"], candidates=given["candidates"])
+        data, knockouts = by_sample(given["knockouts"], given["X"])
+        joined = join(data, **{role: given[role] for role in BY_SAMPLE if role in given})
         table, lists = joined.table, {}
         for role in ("regulators", "targets"):
-            if (names := given[role]) is not None:
-                is_text = isinstance(names, os.PathLike | str)
-                if is_text and names not in table.names and os.path.isfile(names):
-                    names = read_genes(names, among=[*table.names, *table.naming.symbols.values()])
-                lists[role], notes = match_genes(
-                    names, table.names, table.samples, role, table.naming
-                )
-                table = table.noting(*notes)
+            table, lists[role] = named_genes(given[role], table, role)
         known = None if given["known_edges"] is None else as_network(given["known_edges"])
-        named = [name for found in lists.values() for name in found]
+        named = [name for found in lists.values() if found is not None for name in found]
         how = Preparation(given["transform"], given["top_variable"], given["seed"], named)
-        how = replace(how, literal=literal, kinds=knocked_out(given["knockouts"], table.samples))
+        how, covariates = (
+            replace(how, literal=literal),
+            covariate_table(joined.sheets.get("covariates")),
+        )
+        times = read_times(joined.sheets) if joined.sheets.keys() & {"time", "series"} else None
+        guides, every_cell = None, (table, covariates)
+        if given["controls"] is not None:
+            if knockouts is None:
+                raise InputError("controls= needs knockouts= too. Give each cell's guides.")
+            guides, knockouts = read_guides(knockouts, given["controls"], table), None
+            table, covariates = _enough_cells(table.noting(*guides.notes), covariates)
+        elif knockouts is not None:
+            how = replace(how, kinds=knocked_out(knockouts, table.samples))
+        if times is not None:
+            if given["knockouts"] is not None:
+                raise InputError("Give time= or knockouts=, and learn a network from each.")
+            # Series may start from the same sample, and a moment may be unlike all others.
+            how = replace(how, responses=times, kinds=pd.factorize(np.nan_to_num(times[:, 1]))[0])
         require_memory(working_bytes(table, how), given["memory"], "This network", SMALLER)
-        design = prepare(table, covariate_table(joined.sheets.get("covariates")), how)
+        design = prepare(table, covariates, how)
         regulators, targets = (
             _variables(design, lists.get(r), r) for r in ("regulators", "targets")
         )
         if len(np.union1d(regulators, targets)) < 2:
             raise InputError(f"A network needs at least two usable genes. {' '.join(design.notes)}")
-        knocked, notes = samples_by_gene(given["knockouts"], design)
+        knocked, notes = samples_by_gene(knockouts, design)
         curated = None
         if known is not None:
             curated, said = _known_edges(known, design)
@@ -71,9 +89,45 @@ class Problem:
         favoured, said = _prior_edges(given["prior_edges"], design, regulators)
         weights = _prior_weights(given["prior_weights"], design, regulators)
         roles = Roles(regulators, targets, knocked, favoured, weights, curated)
-        return cls(
-            design, roles, shallow_counts(table.take_samples(design.rows), design), notes + said
-        )
+        notes += said
+        if times is not None:
+            design.require_numbers("a time course")
+            course, said = Course.of(times[design.rows], design.columns)
+            roles, notes = replace(roles, course=course), notes + said
+        if guides is not None:
+            screen, said = screen_effects(
+                *every_cell, guides, design, targets, group(Execution, given)
+            )
+            roles, notes = replace(roles, screen=screen), notes + said
+        return cls(design, roles, shallow_counts(table.take_samples(design.rows), design), notes)
+
+
+def named_genes(names: Any, table: Table, role: str) -> tuple[Table, pd.Index | None]:
+    """From a list or a file. The table gains a note on those that it lacks."""
+    if names is None:
+        return table, None
+    if isinstance(names, os.PathLike | str) and names not in table.names and os.path.isfile(names):
+        names = read_genes(names, among=[*table.names, *table.naming.symbols.values()])
+    found, notes = match_genes(names, table.names, table.samples, role, table.naming)
+    return table.noting(*notes), found
+
+
+def _enough_cells(table: Table, covariates: Table | None) -> tuple[Table, Table | None]:
+    """A large screen's evidence is its perturbations. Its correlations need far fewer cells."""
+    cells, most = len(table.samples), max(SCREEN_CELLS, SCREEN_VALUES // len(table.names))
+    if cells <= most:
+        return table, covariates
+    rows = np.random.default_rng(DRAW_SEED).permutation(cells)[:most]
+    for name in () if covariates is None else covariates.levels:  # every batch must be among them
+        assert covariates is not None
+        rows = np.append(rows, np.unique(covariates.column(name).cat.codes, return_index=True)[1])
+    rows = np.unique(rows)
+    text = (
+        f"Perturbations were tested in all {cells:,} cells. The edges that rest on correlation "
+        f"were learned from a random {len(rows):,}."
+    )
+    some = table.take_samples(rows).noting(Note(text, LimitWarning))
+    return some, None if covariates is None else covariates.take_samples(rows)
 
 
 def _variables(design: Design, names: pd.Index | None, role: str) -> Array:

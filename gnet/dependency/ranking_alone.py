@@ -7,7 +7,8 @@ import pandas as pd
 from gnet._types import FilePath
 from gnet.declaration.methods import group, public
 from gnet.dependency.problem import Problem
-from gnet.dependency.ranking.scores import as_table, ranked, shown
+from gnet.dependency.ranking.arcs import as_table, shown
+from gnet.dependency.ranking.scores import ranked
 from gnet.notes import announce
 from gnet.running.batches import Execution
 
@@ -21,6 +22,9 @@ def rank_edges(
     knockouts: Any = None,
     *,
     top: int | None = None,
+    time: Any = None,
+    series: Any = None,
+    controls: Any = None,
     known_edges: Any = None,
     prior_edges: Any = None,
     prior_weights: Any = None,
@@ -49,4 +53,4 @@ def rank_edges(
     announce(*problem.design.notes, *problem.notes)
     arcs = ranked(problem.design, problem.roles, problem.counts, execution)
     announce(*arcs.notes)
-    return as_table(arcs, problem.design.names, problem.roles.known, rows)
+    return as_table(arcs, problem.roles.known, rows)

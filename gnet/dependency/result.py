@@ -10,9 +10,10 @@ from gnet._types import Array, FilePath
 from gnet.declaration.methods import public
 from gnet.dependency.edges import edges_at
 from gnet.dependency.knockouts import KnockoutResponse
-from gnet.dependency.ranking.scores import Arcs, as_table, ranked, shown
+from gnet.dependency.ranking.arcs import Arcs, as_table, shown
+from gnet.dependency.ranking.scores import ranked
 from gnet.dependency.regressions import Regressions
-from gnet.dependency.regulons import with_regulons
+from gnet.dependency.regulons import with_perturbations, with_regulons
 from gnet.dependency.roles import Roles
 from gnet.dependency.sampling import Schedule, sample
 from gnet.errors import (
@@ -48,6 +49,8 @@ class DependencyNetwork(Result):
 
     def job(self) -> Job:
         """For building the regressions' scorers again."""
+        if self.roles.course is not None:
+            raise InputError("A network of changes over time has no samples to draw. Use X itself.")
         job = self.roles.regressions_on(
             self.design, self.design.columns, self.hidden, self.settings
         )
@@ -56,15 +59,31 @@ class DependencyNetwork(Result):
     @property
     def factors(self) -> pd.DataFrame:
         """The hidden factors that competed with the regulators: samples x factors."""
-        names = [f"factor {number + 1}" for number in range(len(self.hidden))]
-        return pd.DataFrame(self.hidden.T, self.design.samples, names)
+        hidden = self.hidden if self.roles.course is None else self.roles.course.factors
+        names = [f"factor {number + 1}" for number in range(len(hidden))]
+        return pd.DataFrame(hidden.T, self.design.samples, names)
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """Of a screen: each perturbation's change, z and q_value for each gene, its own too.
+
+        For counts the change is a log2 ratio, and otherwise a difference.
+        """
+        if (screen := self.roles.screen) is None:
+            raise AttributeError("Only a screen has effects. Give knockouts= and controls=.")
+        order = np.argsort(-abs(screen.z), axis=None, kind="stable")
+        return screen.table(*np.unravel_index(order, screen.z.shape))
 
     @public
     def network(self, fdr: float = 0.05, *, outcome: Any = None) -> Network:
         """The edges at a Bayesian false discovery rate; weight is an edge's posterior probability.
 
-        An edge is directed where the regulator list or the knockouts give a direction. With
-        `outcome`, a variable of the network, the nodes gain their inclusion in its regression.
+        An edge is directed where the regulator list, time or knockouts give a direction. A screen's
+        effects come first, and their weight is 1 less the q-value.
+
+        Args:
+            fdr: The share of the edges that may be false.
+            outcome: A variable of the network. The nodes gain their inclusion in its regression.
         """
         design, roles = self.design, self.roles
         response = KnockoutResponse.of(design, roles.knockouts) if roles.knockouts else None
@@ -72,7 +91,7 @@ class DependencyNetwork(Result):
         source, target, columns = edges_at(
             tested, roles, self.regressions, response, fraction("fdr", fdr)
         )
-        notes = self.notes[len(design.notes) :] + (why_empty(design),) * (not len(source))
+        notes = self.notes[len(design.notes) :]
         parameters = {"fdr": fdr, "prior": self.settings.prior} | self.settings.given()
         del parameters["method"]
         found = Network.of(
@@ -80,6 +99,11 @@ class DependencyNetwork(Result):
         )
         if roles.known is not None:
             found = with_regulons(found, self._ranked(self.execution()), roles.known, fdr)
+        if roles.screen is not None:
+            found = with_perturbations(found, roles.screen, fdr)
+        if not len(found.edges):
+            steps = 0 if roles.course is None else len(roles.course.starts)
+            found = replace(found, notes=(*found.notes, why_empty(design, samples=steps)))
         return found if outcome is None else found.annotate(inclusion=self.inclusion(outcome))
 
     def _row_of(self, target: Any) -> int:
@@ -131,7 +155,7 @@ class DependencyNetwork(Result):
         how = self.execution(
             threads=threads, progress=progress, client=client, checkpoint=checkpoint
         )
-        return as_table(self._ranked(how), self.design.names, self.roles.known, rows)
+        return as_table(self._ranked(how), self.roles.known, rows)
 
     def _ranked(self, execution: Execution) -> Arcs:
         if "_arcs" not in vars(self):
@@ -144,6 +168,7 @@ class DependencyNetwork(Result):
         """The regulators' edges in `network(fdr)`: source, target, and probability times sign."""
         edges, names = self.network(fdr).regulons(), self.design.names
         others = names.delete(self.roles.regulators)
+        others = others if self.roles.screen is None else others.difference(self.roles.screen.names)
         return edges[~edges["source"].isin(others)].reset_index(drop=True)
 
     @public
@@ -188,7 +213,8 @@ class DependencyNetwork(Result):
         return self.network().plot(ax, truth=truth, top=top, labels=labels)
 
     def _attributes(self) -> dict[str, Any]:
-        return {"edges": self.network().edges, "factors": self.factors, "notes": self.notes}
+        shown = {"edges": self.network().edges, "factors": self.factors, "notes": self.notes}
+        return shown | ({} if self.roles.screen is None else {"effects": self.effects})
 
     def tables(self) -> dict[str, Any]:
         return self.network().tables() | {"ranking": self.ranking()}
@@ -202,6 +228,12 @@ class DependencyNetwork(Result):
             "Prior": f"{self.settings.prior}, max_size {self.settings.max_size}",
             "Edges": f"{len(network.edges):,} at a false discovery rate of 0.05",
         }
+        if roles.course is not None:
+            steps, series = len(roles.course.starts), roles.course.series.max() + 1
+            facts["Time"] = f"{counted(steps, 'step')} in {series:,} series"
+        if roles.screen is not None:
+            tested = counted(len(roles.screen.discovered(0.05)[0]), "effect")
+            facts["Screen"] = f"{tested} of {counted(len(roles.screen.names), 'perturbation')}"
         if roles.known is not None:
             facts["Known edges"] = (
                 f"{len(roles.known.target):,}, {self._ranked(self.execution()).trust}"

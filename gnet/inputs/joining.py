@@ -20,6 +20,7 @@ from gnet.inputs.table import Table
 from gnet.notes import Note, left_out
 
 MIN_SAMPLES = 4
+MAY_HAVE_GAPS = ("candidates", "traits", "time", "series", "knockouts")
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,7 @@ def join(data: Any, *, complete: bool = False, least: int = MIN_SAMPLES, **given
         if not len(frame):
             raise InputError(f"The {role} has no rows. Give one value for each sample.")
         gaps = (rows >= 0) & pd.isna(frame.to_numpy()).any(axis=1)[rows]
-        if role in ("candidates", "traits"):  # these are used wherever they have a value
+        if role in MAY_HAVE_GAPS:
             gaps[:] = False
         for lacking, why in (
             (rows < 0, f"not in the {role}"),

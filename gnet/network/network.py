@@ -104,7 +104,8 @@ class Network(Graph, Result):
         edges = edges.astype({"directed": bool})
         names = pd.Index(pd.concat([edges["source"], edges["target"]]).unique())
         nodes = pd.DataFrame(index=names[:0]) if nodes is None else nodes
-        nodes = nodes.reindex(nodes.index.append(names.difference(nodes.index, sort=False)))
+        if len(new := names.difference(nodes.index, sort=False)):
+            nodes = nodes.reindex(nodes.index.append(new) if len(nodes) else new)
         return cls(edges, nodes.rename_axis("name"), notes=notes)._recounted()
 
     def _in_names_of(self, design: Design) -> "Network":
@@ -179,9 +180,17 @@ class Network(Graph, Result):
     @property
     def orders(self) -> pd.DataFrame:
         """For PCA-CMI, IPCA-CMI and PC: the edges left, and the tests made, at each order."""
-        if "orders" not in self.details:
-            raise AttributeError(f"A network from {self.method} has no orders.")
-        return self.details["orders"]
+        return self._detail("orders")
+
+    @property
+    def rewiring(self) -> pd.DataFrame:
+        """For liquid association: each regulator's rewired targets, and their summed change."""
+        return self._detail("rewiring")
+
+    def _detail(self, name: str) -> pd.DataFrame:
+        if name not in self.details:
+            raise AttributeError(f"A network from {self.method} has no {name}.")
+        return self.details[name]
 
     def write(self, path: FilePath, format: str | None = None) -> None:
         """Write .cx2, .graphml, .sif, .cyjs, .html, .gmt, .tsv, .csv or .xlsx, by the extension.
@@ -232,7 +241,7 @@ class Network(Graph, Result):
             "Settings": ", ".join(f"{name}={value}" for name, value in self.parameters.items()),
         }
         tables = {"Strongest edges": edges.head(10)}
-        tables |= {name.capitalize(): table for name, table in self.details.items()}
+        tables |= {name.capitalize(): table.head(10) for name, table in self.details.items()}
         return Summary.of(f"Network: {self.method}", facts, tables, self.notes)
 
 

@@ -33,6 +33,8 @@ class Responses:
     variables: Array  # which of them to regress
     discrete: Mapping[int, Classes] = field(default_factory=dict)  # the others are linear
     left_out: Mapping[int, Array] = field(default_factory=dict)  # samples that a response ignores
+    # Variables x terms x samples: orthonormal rows, or 0, that each response is already free of.
+    given: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -175,6 +177,12 @@ class Job:
         Leaving samples out is the same as projecting out an indicator of each.
         """
         predictors, samples = self.predictors, self.predictors.effective_samples
+        if self.responses.given is not None:
+            own = self.responses.given[response]
+            left = samples - int(own.any(axis=1).sum())
+            unit = np.sqrt((samples - 1) / (left - 1))
+            scorer.respond(cross / unit, left, own @ predictors.dense().matrix.T)
+            return float(unit)
         if (rows := self.responses.left_out.get(response)) is None:
             scorer.respond(cross, samples)
             return 1.0

@@ -9,6 +9,7 @@ import pandas as pd
 
 from gnet._types import FilePath
 from gnet.declaration.methods import BY_SAMPLE, check_arguments, declaration_of, parameters, public
+from gnet.dependency import knockouts
 from gnet.dependency.result import DependencyNetwork
 from gnet.errors import InputError, fraction, listing, whole
 from gnet.inputs.joining import MIN_SAMPLES, Joined, join
@@ -38,10 +39,8 @@ class _Replicate:
         if declared and "seed" in parameters(self.method):
             options["seed"] = int(rng.integers(2**31))
         if options.get("knockouts") is not None:
-            left_out = set(table.samples.delete(rows).astype(str))
-            options["knockouts"] = {
-                s: g for s, g in options["knockouts"].items() if str(s) not in left_out
-            }
+            given, left_out = options["knockouts"], table.samples.delete(rows).astype(str)
+            options["knockouts"] = given[~given.index.astype(str).isin(left_out)]
         later = {name: options.pop(name) for name in _after(self.method) & options.keys()}
         network = self.method(part if declared else part.frame(), **options)
         if declared and declared.after:
@@ -119,6 +118,8 @@ def bootstrap(
         )
     execution = Execution(threads, progress, client, checkpoint)
     replicates, seed = whole("replicates", replicates, 1, 1_000_000), whole("seed", seed, 0)
+    if options.get("knockouts") is not None:
+        X, options["knockouts"] = knockouts.by_sample(options["knockouts"], X)
     by_sample = {role: options.pop(role, None) for role in BY_SAMPLE}
     joined = join(X, least=MIN_SAMPLES + 1, **by_sample)
     design = prepare(joined.table, None, Preparation("none", seed=seed))

@@ -25,7 +25,9 @@ RECORDS = {
         "Modules": "membership correlation eigengenes hubs traits notes",
         "Simulation": "X truth samples knockouts regulators",
         # What was learned
-        "Roles": "regulators targets knockouts prior_edges prior_weights known",
+        "Roles": "regulators targets knockouts prior_edges prior_weights known course screen",
+        "Course": "point series time factors",
+        "Screen": "names cells targets z change",
         "KnownEdges": "names regulators source target sign",
         "Average": "design outcome members weights",
         "Blend": "encoding fixed slopes jackknife signal held_out fitted sparse_weight probability",

@@ -85,6 +85,26 @@ def test_a_signature_is_validated_scored_and_applied(run, tmp_path):
     assert "does not apply" in run(f"predict fit/signature.gnet {study} --times 1", 2)
 
 
+def test_designed_experiments_equal_python(run):
+    course, screen = gnet.simulate(12, 120, series=4), gnet.simulate(12, 300, guides=3)
+    for name, data in {"course": course, "screen": screen}.items():
+        data.X.to_csv(f"{name}.csv")
+        data.samples.to_csv(f"{name}_sheet.csv")
+    run("rank course.csv --samples course_sheet.csv --time time --series series --out r.tsv")
+    expected = gnet.rank_edges(course.X, time=course.samples.time, series=course.samples.series)
+    assert table("r.tsv").target[:15].tolist() == expected.target[:15].tolist()
+    run(
+        "network screen.csv --samples screen_sheet.csv --knockouts knockout --controls control "
+        "--out n.tsv --effects e.tsv"
+    )
+    expected = gnet.dependency_network(screen.X, knockouts=screen.knockouts, controls="control")
+    np.testing.assert_allclose(table("e.tsv").z, expected.effects.z, atol=1e-4)
+    out = run(
+        "network screen.csv --samples screen_sheet.csv --method liquid --given knockout --out l.tsv"
+    )
+    assert "and control" in out
+
+
 def test_select_takes_strata_and_predicts_with_or_without_them(run):
     run("select x.tsv.gz --samples sheet.csv --response state --strata patient --out fit")
     fit = gnet.bmss(DATA.X, SHEET.state, strata=SHEET.patient)

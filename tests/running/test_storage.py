@@ -61,7 +61,7 @@ def test_a_type_without_a_schema_is_refused(tmp_path):
 def test_files_of_every_version_open(version):
     folder = FIXTURES / f"results-v{version}"
     results = {path.stem: gnet.load(path) for path in folder.glob("*.gnet")}
-    assert len(results) == (6 if version == 1 else 9)
+    assert len(results) == (6 if version == 1 else 11)
     assert all(result.summary() and result.tables() for result in results.values())
     data = pd.read_csv(folder / "data.tsv", sep="\t", index_col=0)
     np.testing.assert_allclose(results["fit"].predict(data), data.predicted, atol=1e-6)

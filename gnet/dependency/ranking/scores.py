@@ -1,48 +1,27 @@
 """Joins the sparse and the dense evidence, and gives each pair a direction."""
 
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 
 from gnet._types import Array
 from gnet.columns.layout import variable_blocks
 from gnet.dependency.knockouts import KnockoutResponse
 from gnet.dependency.ranking import features, sparse, trimming
+from gnet.dependency.ranking.arcs import KEPT_PAIRS, Arcs
 from gnet.dependency.ranking.balance import balance
 from gnet.dependency.ranking.dense import DenseTerm, flattened
-from gnet.dependency.ranking.known import Regulons, Trust
-from gnet.dependency.roles import KnownEdges, Roles
-from gnet.errors import ReliabilityWarning, whole
+from gnet.dependency.ranking.evidence import with_knockouts, with_known, with_lags, with_screen
+from gnet.dependency.roles import Roles
 from gnet.inputs.design import Design
 from gnet.inputs.table import Table
-from gnet.notes import Note, Notes
 from gnet.regression.engine import LEAST_KEPT
 from gnet.running.batches import Execution, span
 
-KEPT_PAIRS = 2_000_000  # past this, each target keeps its best regulators
 SIMPLE_SIZE = 2  # where so few regulators explain a target, the strong factors are measured hubs
 SCALE_REGULATORS = 256  # enough to tell the dense evidence's usual size
-
-
-class Arcs(NamedTuple):
-    source: Array
-    target: Array
-    score: Array
-    effect: Array  # only its sign is shown
-    dense_share: float
-    trust: Trust | None = None  # in the known edges
-
-    @property
-    def notes(self) -> Notes:
-        if self.trust is None or self.trust.informative:
-            return ()
-        text = "known_edges carried no information about these data, so expression alone was used."
-        return (Note(text, ReliabilityWarning),)
-
-    def at(self, rows: Array) -> "Arcs":
-        return self._replace(**{name: getattr(self, name)[rows] for name in self._fields[:4]})
 
 
 def _opposite(effects: csr_array, roles: Roles, genes: int) -> Any:
@@ -79,7 +58,11 @@ def directed(
     # Each kind of evidence is scaled to a root mean square of 1, and then by its share.
     unit = np.linalg.norm(effects.data) / np.sqrt(len(targets) * len(regulators))
     effects = effects * np.float32((1 - share) / (unit + 1e-30))
-    forward, backward, scale = effects.tocsc(), _opposite(effects, roles, genes), 0.0
+    forward, backward, scale = (
+        effects.tocsc(),
+        abs(effects).tocsc() if roles.course else _opposite(effects, roles, genes),
+        0.0,
+    )
     if dense is not None:
         some = dense.evidence(regulators[:: -(-len(regulators) // SCALE_REGULATORS)])
         scale = share / float(np.sqrt(np.mean(some**2)) + 1e-30)
@@ -108,42 +91,6 @@ def directed(
     return source, targets[row], score, effect
 
 
-def with_knockouts(arcs: Arcs, strength: Array, response: KnockoutResponse, samples: int) -> Arcs:
-    """The target's response to its regulator's knockout counts as far as it is clear."""
-    z = response.at(arcs.source, arcs.target)
-    # A gene that was never knocked out gets the response that its effect would suggest.
-    size = np.where(np.isnan(z), 0.8 + strength * np.sqrt(samples) / 2, abs(z))
-    score = (size * strength**0.15) ** response.clarity * arcs.score ** (1 - response.clarity)
-    return arcs._replace(score=score, effect=np.where(abs(z) > 2, -z, arcs.effect))
-
-
-def with_known(arcs: Arcs, roles: Roles, known: KnownEdges, rows: Array) -> Arcs:
-    """If the table is informative, scores become chances. A given edge's lies above one half."""
-    column = np.full(len(known.names), -1)
-    column[known.regulators] = np.arange(len(known.regulators))
-    covered = column[arcs.source] >= 0
-    score = arcs.score / (np.sqrt(np.mean(arcs.score**2)) + 1e-30)
-    # An unmeasured regulator has no evidence of its own, for or against any target.
-    alone = np.zeros((len(rows), len(known.regulators)), np.float32)
-    alone[:, known.regulators >= len(rows)] = np.median(score)
-    alone[arcs.target[covered], column[arcs.source[covered]]] = score[covered]
-    learned = Regulons.learn(known, rows, alone)
-    if not learned.trust.informative:
-        return arcs._replace(trust=learned.trust)
-    chance = np.where(learned.listed, (1 + learned.chance) / 2, learned.chance)[roles.targets]
-    chance[roles.targets[:, None] == known.regulators] = -1
-    for gene, (places, odds) in roles.prior_edges.items():
-        barred = np.isin(known.regulators, roles.regulators[places[odds == 0]])
-        chance[np.ix_(roles.targets == gene, barred)] = -1
-    least = np.quantile(chance, max(0, 1 - KEPT_PAIRS / chance.size))
-    row, source = np.nonzero(chance >= np.clip(least, 0, 0.5))
-    new = known.regulators[source], roles.targets[row], chance[row, source]
-    others = arcs._replace(score=learned.chance_of_others(score)).at(~covered)
-    parts = zip((*new, learned.sign[roles.targets[row], source]), others[:4], strict=True)
-    source, target, score, effect = map(np.concatenate, parts)
-    return Arcs(source, target, score, effect, arcs.dense_share, learned.trust)
-
-
 def ranked(design: Design, roles: Roles, counts: Table | None, execution: Execution) -> Arcs:
     """The best first."""
     genes = len(design.names)
@@ -153,9 +100,15 @@ def ranked(design: Design, roles: Roles, counts: Table | None, execution: Execut
     curved, gene_of = features.with_curves(plain, continuous, roles.targets, 1 - share, execution)
     if size > SIMPLE_SIZE:
         curved = trimming.trimmed(curved, *trimming.dominant(plain))
-    effects = sparse.effects(design, roles, curved, gene_of, 1 - share, execution)
+    timeless = replace(roles, course=None)
+    effects = sparse.effects(design, timeless, curved, gene_of, 1 - share, execution)
     dense = DenseTerm.of(plain, roles.targets, execution) if share else None
-    arcs = Arcs(*directed(effects, dense, share, roles, genes), share)
+    arcs = Arcs(*directed(effects, dense, share, timeless, genes), share, design.names)
+    if roles.course is not None:
+        effects = sparse.effects(design, roles, plain, np.arange(genes), 1, execution)
+        lagged = Arcs(*directed(effects, None, 0, roles, genes), 0, design.names)
+        # Where many genes move together, the samples are too far apart to show who moves first.
+        arcs = with_lags(arcs, lagged, max(share, len(roles.course.steady) / len(design.samples)))
     if roles.knockouts:
         places = np.searchsorted(roles.targets, arcs.target), roles.own_places(genes)[arcs.source]
         strength = abs(np.asarray(effects[places], float)).ravel() + 1e-12
@@ -166,26 +119,6 @@ def ranked(design: Design, roles: Roles, counts: Table | None, execution: Execut
         arcs = with_known(arcs, roles, roles.known, rows)
     if unsigned := list(design.encoding.contrasts):
         arcs.effect[np.isin(arcs.source, unsigned) | np.isin(arcs.target, unsigned)] = 1
+    if roles.screen is not None:
+        arcs = with_screen(arcs, roles.screen)
     return arcs.at(np.argsort(-arcs.score))
-
-
-def shown(top: int | None) -> slice:
-    return slice(None if top is None else whole("top", top, 0))
-
-
-def as_table(arcs: Arcs, names: pd.Index, known: KnownEdges | None, rows: slice) -> pd.DataFrame:
-    names = names if known is None else known.names
-    table = pd.DataFrame(
-        {
-            "source": names.take(arcs.source[rows]),
-            "target": names.take(arcs.target[rows]),
-            "score": arcs.score[rows].copy(),
-            "sign": np.where(arcs.effect[rows] < 0, -1, 1),
-        },
-        copy=False,
-    )
-    if known is not None:
-        table["known"] = known.lists(arcs.source[rows], arcs.target[rows])
-        table.attrs["known_edges"] = str(arcs.trust)
-    table.attrs["dense_share"] = arcs.dense_share
-    return table

@@ -9,12 +9,13 @@ from gnet._types import Array
 from gnet.columns.protocol import Columns
 from gnet.dependency.roles import Roles
 from gnet.inputs.design import Design
-from gnet.regression.engine import Job, Prior, Responses, regress
+from gnet.regression.engine import Job, Prior, regress
 from gnet.regression.search import Findings
 from gnet.regression.settings import SearchSettings, pilot_effort, ranking_effort
 from gnet.running.batches import Execution
 
 RIDGE = 20.0  # the coefficients' prior is worth this many samples
+AHEAD = 0.25  # into a step of a time course, since regulators go on acting during it
 HUB_TARGETS = 500  # or two for each regulator
 
 
@@ -52,19 +53,20 @@ def effects(
     stated = Prior(
         place[gene_of[candidates]], place, roles.prior_weights, roles.prior_edges, ridge=RIDGE
     )
+    columns, responses = roles.sides(columns, discrete, ahead=AHEAD, detrended=False)
     job = Job(
-        Responses(columns, roles.targets, discrete, roles.knockouts),
+        responses,
         columns if len(candidates) == columns.variables else columns.take(candidates),
         stated,
         SearchSettings(),
-        ranking_effort(design.effective_samples, len(candidates), share),
+        ranking_effort(columns.effective_samples, len(candidates), share),
         design.seed,
         stated,
     ).fitted_to(execution)
     if execution.client is None:
         job.shared(execution)
     # Hubs are counted over many targets, so each target may be done roughly.
-    rough = ranking_effort(design.effective_samples, len(candidates), share / 4)
+    rough = ranking_effort(columns.effective_samples, len(candidates), share / 4)
     some = roles.targets[:: -(-len(roles.targets) // max(HUB_TARGETS, 2 * len(roles.regulators)))]
     pilot = replace(
         job,

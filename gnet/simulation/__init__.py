@@ -1,0 +1,1 @@
+"""Simulated expression data with a known network."""
