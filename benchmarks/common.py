@@ -46,7 +46,7 @@ def _cell(value: Any) -> str:
 def seconds(call: Callable[[], Any], budget: float = 1.0) -> float:
     """The median of up to seven runs after a first; a run longer than `budget` stands alone."""
     times: list[float] = []
-    while len(times) < 8 and (sum(times) < budget or (len(times) == 1 and times[0] < 4 * budget)):
+    while len(times) < 8 and (sum(times) <= budget or (len(times) == 1 and times[0] < 4 * budget)):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

@@ -77,14 +77,22 @@ def skeletons() -> Iterator[Row]:
 
 def threads() -> Iterator[Row]:
     X = most_variable(leukaemia(), 2000)
+    tall, few = np.random.default_rng(0).normal(size=(1000, 20_000)), X.iloc[:, :600]
+    classes = tall[:, :20].sum(axis=1) + np.random.default_rng(1).logistic(size=1000) > 0
     for job, call in {
-        "Dependency network": lambda t: gnet.dependency_network(X, threads=t),
+        "`bmss`, logistic, 1,000 × 20,000": lambda t: gnet.bmss(tall, classes, threads=t),
+        "Dependency network, 600 genes": lambda t: gnet.dependency_network(few, threads=t),
         "`rank_edges`": lambda t: gnet.rank_edges(X, threads=t),
         "`pc`, alpha 0.01": lambda t: gnet.pc(X, 0.01, threads=t),
+        "`pca_cmi`": lambda t: gnet.pca_cmi(X, threads=t),
+        "`ipca_cmi`, 600 genes": lambda t: gnet.ipca_cmi(few, threads=t),
         "Kendall network": lambda t: gnet.association_network(X, threads=t),
+        "Liquid association, 600 genes": lambda t: gnet.liquid_association_network(
+            few, np.arange(128) % 2, threads=t
+        ),
     }.items():
-        one, two = (seconds(lambda t=t, call=call: call(t), 4) for t in (1, 2))
-        yield {"Job on 128 × 2,000": job, "One thread, s": one, "Two, s": two, "Gain": one / two}
+        one, two = (seconds(lambda t=t, call=call: call(t), 0.5) for t in (1, 2))
+        yield {"Job": job, "One thread, s": one, "Two, s": two, "Gain": one / two}
 
 
 def dask() -> Iterator[Row]:

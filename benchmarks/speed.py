@@ -5,62 +5,137 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import gmean
 
 import gnet
 from benchmarks import peers
 from benchmarks.common import (
     Row,
-    bcr_abl,
     in_r,
     leukaemia,
     most_variable,
+    outcomes,
     ratio,
     reference,
-    riboflavin,
     run,
     seconds,
     selection_problem,
 )
+from benchmarks.real_rankings import SETS, real, rows_by_set
 from gnet.selection.problem import pose
 from pyx_core.stop import Stop
 
+GLMNET = """suppressMessages(library(glmnet)); set.seed(1); y <- {response}
+seconds(predict(suppressWarnings(
+  cv.glmnet(X, y, family = '{family}', nfolds = 5, nlambda = 50)), X[1:10, ]))"""
 
-def selection() -> Iterator[Row]:
+
+def _real_outcomes() -> Iterator[tuple[str, str, pd.DataFrame, Any]]:
+    def cohort(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        X = gnet.read_matrix(reference(f"breast_cohorts/{name}.tsv.gz"), "columns")
+        sheet = gnet.read_samples(reference(f"breast_cohorts/{name}_samples.tsv"))
+        sheet = sheet[sheet["t.dmfs"] > 0]
+        return X.loc[sheet.index].fillna(0), sheet
+
+    tasks = {name: task[:2] for name, task in outcomes().items()}
+    tasks["golub"] = gnet.datasets.golub()[:2]
+    age = gnet.read_samples(reference("all_leukemia/samples.csv"))["age"].dropna() * 1.0
+    tasks["all_leukemia, age"] = leukaemia().loc[age.index], age
+    for name in ("affymetrix", "agilent"):
+        X, sheet = cohort(name)
+        tasks[f"{name}, ER"], tasks[f"{name}, age"] = (X, sheet["er"]), (X, sheet["age"] * 1.0)
+        yield name, "cox", X, sheet[["t.dmfs", "e.dmfs"]].to_numpy(float)
+    nki = gnet.read_matrix(reference("breast_cohorts/nki70.tsv"), "columns")
+    yield "nki70", "cox", nki.iloc[:, 7:], nki[["time", "event"]].to_numpy(float)
+    for name, (X, y) in tasks.items():
+        if y.dtype.kind == "f" and y.nunique() > 2:
+            yield name, "gaussian", X, y.to_numpy()
+        else:
+            yield name, "binomial" if y.nunique() == 2 else "multinomial", X, pd.factorize(y)[0]
+
+
+def _beside_abess(family: str, X: Any, y: Any, **options: Any) -> tuple[float, float]:
+    """The seconds of a fit and a prediction."""
     import abess
 
-    for family, peer in {
-        "linear": abess.LinearRegression,
-        "logistic": abess.LogisticRegression,
-    }.items():
-        times, found = [], np.zeros(2, int)
-        for seed in range(10):
-            X, y, true = selection_problem(seed, family == "logistic")
-            times.append(
-                [
-                    seconds(partial(gnet.bmss, X, y, threads=1), 0.2),
-                    seconds(partial(peer().fit, X, y), 0.2),
-                ]
-            )
-            found += [
-                set(gnet.bmss(X, y).median_model) == true,
-                set(np.flatnonzero(peer().fit(X, y).coef_)) == true,
-            ]
-        ours, theirs = np.median(times, axis=0)
-        yield ratio(
-            f"`bmss`, {family}, 150 × 4,500 (true model in {found[0]} of 10)",
-            ours,
-            f"abess ({found[1]} of 10)",
-            theirs,
+    kinds = {
+        "gaussian": "Linear",
+        "binomial": "Logistic",
+        "multinomial": "Multinomial",
+        "cox": "CoxPH",
+    }
+    values, peer = np.ascontiguousarray(X), getattr(abess, f"{kinds[family]}Regression")
+    y = y if family in ("gaussian", "cox") else y.astype(int)
+    named = {"family": family} if family == "multinomial" else {}
+    ours = seconds(lambda: gnet.bmss(values, y, threads=1, **named).predict(values[:10]), 0.3)
+    return ours, seconds(lambda: peer(**options).fit(values, y).predict(values[:10]), 0.3)
+
+
+def real_selection() -> Iterator[Row]:
+    """The peers' times over gnet's."""
+    rows = []
+    for name, family, X, y in _real_outcomes():
+        ours, theirs = _beside_abess(family, X, y)
+        response = {"cox": "survival::Surv(y[, 1], y[, 2])", "gaussian": "y"}.get(
+            family, "factor(y)"
         )
-    for name, (X, y), peer in [
-        ("`riboflavin`, 71 × 4,088", riboflavin(), abess.LinearRegression),
-        ("BCR/ABL, 79 × 12,625", bcr_abl(), abess.LogisticRegression),
-    ]:
-        ours = seconds(partial(gnet.bmss, X, y, threads=1))
-        yield ratio(f"`bmss`, {name}", ours, "abess", seconds(partial(peer().fit, X.values, y * 1)))
+        (lasso,) = in_r(GLMNET.format(family=family, response=response), X=X, y=y)
+        rows.append(
+            {
+                "Data": f"`{name}`",
+                "Family": family,
+                "gnet, s": ours,
+                "abess": theirs / ours,
+                "cv.glmnet": lasso / ours,
+            }
+        )
+        yield rows[-1]
+    for family, own in pd.DataFrame(rows).groupby("Family"):
+        yield {"Family": family, "Sets": len(own)} | {
+            f"{peer}, {name}": float(summary(own[peer]))
+            for peer in ("abess", "cv.glmnet")
+            for name, summary in (("mean", gmean), ("worst", min))
+        }
+
+
+def selection() -> Iterator[Row]:
+    """On tall data abess tries up to 40 genes: its default range takes minutes."""
+    for family in ("gaussian", "binomial"):
+        times = [
+            _beside_abess(family, *selection_problem(s, family == "binomial")[:2]) for s in range(5)
+        ]
+        ours, theirs = np.median(times, axis=0)
+        yield ratio(f"`bmss`, {family}, 150 × 4,500", ours, "abess", theirs)
+        for shape in ((10_000, 2000), (1000, 20_000)):
+            X = (rng := np.random.default_rng(0)).normal(size=shape)
+            y = X[:, :20] @ rng.choice([-0.7, 0.7], 20) + rng.logistic(size=len(X))
+            ours, theirs = _beside_abess(
+                family, X, y if family == "gaussian" else y > 0, support_size=range(41)
+            )
+            yield ratio("`bmss`, {}, {:,} × {:,}".format(family, *shape), ours, "abess", theirs)
+
+
+def real_networks() -> Iterator[Row]:
+    """GRNBoost2's time, scaled from 24 evenly spaced targets, over gnet's."""
+    table: dict[str, list[float]] = {}
+    for data in map(real, SETS):
+        X, targets = data.X, data.X.columns[:: data.X.shape[1] // 24]
+        theirs = seconds(
+            partial(peers.grnboost2, X, X.columns.intersection(data.regulators), targets), 0
+        )
+        both = seconds(
+            lambda d=data: gnet.dependency_network(d.X, d.regulators, threads=1).tables(), 0
+        )
+        for label, ours in {
+            "`rank_edges`": seconds(data.ranked, 0),
+            "Network and ranking": both,
+        }.items():
+            table.setdefault(label, []).append(theirs * X.shape[1] / len(targets) / ours)
+    return rows_by_set(table)
 
 
 def scoring() -> Iterator[Row]:
@@ -231,4 +306,14 @@ def start_up() -> Iterator[Row]:
     )
 
 
-PARTS = [selection, scoring, networks, skeletons, associations, files, start_up]
+PARTS = [
+    real_selection,
+    real_networks,
+    selection,
+    scoring,
+    networks,
+    skeletons,
+    associations,
+    files,
+    start_up,
+]

@@ -25,11 +25,12 @@ def golub_folder() -> Path:
 def golub() -> Dataset:
     """Leukaemia: 38 samples x 3,051 probes, each sample ALL or AML (Golub et al. 1999).
 
-    `X` is log expression, `y` the class, and `genes` describes the probes.
+    `X` is log expression, `y` the class, and `genes` has each probe's description, and for a
+    few the gene's symbol.
     """
     folder = golub_folder()
     return Dataset(
         read_matrix(folder / "expression.csv.gz", "columns"),
         read_samples(folder / "samples.csv")["class"],
-        read_annotation(folder / "genes.csv"),
+        read_annotation(folder / "genes.csv").join(read_annotation(folder / "symbols.csv")),
     )

@@ -14,6 +14,7 @@ import gnet
 from gnet.declaration.methods import BY_SAMPLE
 from gnet.network.network import Network
 from gnet.output.result import Result
+from gnet.output.wording import for_r, wording
 from gnet.running import batches
 from gnet.storage import archive
 from r_bridge import wire
@@ -32,10 +33,13 @@ def _to_r(result: Any) -> Any:
         if isinstance(result, Network)
         else result
     )
+    fields = result._attributes()
+    if "notes" in fields:
+        fields["notes"] = [for_r(note) for note in fields["notes"]]
     return {
         "kind": "result",
         "class": _r_class(type(result)),
-        "fields": wire.encode(result._attributes()),
+        "fields": wire.encode(fields),
         "summary": str(result.summary()),
         "saved": bytearray(archive.to_bytes(bare)),
     }
@@ -67,6 +71,16 @@ def _run(name: str, positional: list[Any], named: dict[str, Any]) -> Any:
     return getattr(gnet, name)(*positional, **named)
 
 
+def _explained(error: Exception) -> str:
+    if isinstance(error, gnet.InputError | gnet.DivergenceError | gnet.MissingExtraError | OSError):
+        return for_r(str(error))
+    if isinstance(error, MemoryError):
+        return "Out of memory. Use fewer genes (`top_variable`), or set `memory`."
+    if typo := re.search(r"unexpected keyword argument (.*)", str(error)):
+        return f"Unused argument {typo[1]}"
+    return "gnet cannot use these arguments. Check their types and lengths against the help page."
+
+
 def call(name: str, positional: Any, named: Any, interactive: bool) -> dict[str, Any]:
     """Run `gnet.name`, or with ".name" a method of the first argument. Never raises."""
     reply: dict[str, Any] = {}
@@ -74,6 +88,7 @@ def call(name: str, positional: Any, named: Any, interactive: bool) -> dict[str,
     with (
         warnings.catch_warnings(record=True) as caught,
         batches.watched(interactive),
+        wording(for_r),
         redirect_stderr(sys.__stderr__),
     ):
         warnings.simplefilter("always", gnet.GnetWarning)
@@ -85,14 +100,18 @@ def call(name: str, positional: Any, named: Any, interactive: bool) -> dict[str,
                     {
                         key: pd.Series(v) if isinstance(v, dict) else v
                         for key, v in value.attrs.items()
-                        if key != "gnet_repeats"
+                        if key not in ("gnet_repeats", "class")
                     }
                 )
         except KeyboardInterrupt:
             reply["interrupted"] = True
         except Exception as error:
-            reply |= {"error": str(error) or type(error).__name__, "type": type(error).__name__}
-    said = {str(w.message): _r_class(w.category) for w in caught}
+            reply |= {"error": _explained(error), "type": type(error).__name__}
+    said = {
+        for_r(str(w.message)): _r_class(w.category)
+        for w in caught
+        if issubclass(w.category, gnet.GnetWarning)
+    }
     return reply | {
         "warnings": wire.encode(list(said)),
         "classes": wire.encode(list(said.values())),

@@ -11,4 +11,6 @@ def standardise(
     centre: NDArray[Any],
     scale: NDArray[Any],
     out: NDArray[Any],
+    first: int,
+    last: int,
 ) -> None: ...

@@ -101,8 +101,11 @@ def describe(const double[:, :] values, const double[::1] probe):
 
 
 def standardise(const double[:, :] values, const Py_ssize_t[::1] rows, const double[::1] centre,
-                const double[::1] scale, double[:, ::1] out):
-    """out[j] = (values[rows[j]] - centre[j]) / scale[j], and 0 where a value is missing."""
+                const double[::1] scale, double[:, ::1] out, Py_ssize_t first, Py_ssize_t last):
+    """out[j] = (values[rows[j]] - centre[j]) / scale[j], and 0 where a value is missing.
+
+    Only for the rows of `values` from `first` up to `last`.
+    """
     cdef Py_ssize_t i, j, row
     cdef Py_ssize_t[::1] place = np.full(values.shape[0], -1, np.intp)
     cdef double factor, mean, value
@@ -110,7 +113,7 @@ def standardise(const double[:, :] values, const Py_ssize_t[::1] rows, const dou
     with nogil:
         for j in range(rows.shape[0]):
             place[rows[j]] = j
-        for row in range(values.shape[0]):  # in memory order
+        for row in range(first, last):  # in memory order
             j = place[row]
             if j >= 0:
                 factor, mean, target = 1 / scale[j], centre[j], &out[j, 0]

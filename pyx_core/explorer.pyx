@@ -79,7 +79,10 @@ cdef class Explorer:
 
     cdef double record(self, const Model* model, double log_marginal) noexcept nogil:
         cdef double value = log_marginal + self.log_prior(model)
-        if self.listing and value >= self.models.cutoff():
+        if self.listing and value >= self.models.cutoff() and self.models.find(model.key) == NULL:
+            if self.scorer.estimates:
+                log_marginal = self.scorer.exact(model)
+                value = log_marginal + self.log_prior(model)
             self.models.offer(model, log_marginal, value)
             if not self.improved or value > self.improvements[self.improved - 1, 1] + 1e-6:
                 self.improved = min(self.improved + 1, self.improvements.shape[0])
@@ -94,15 +97,14 @@ cdef class Explorer:
     cdef double look_beyond(self, const Model* base) noexcept nogil:
         cdef Model larger
         cdef int i, j, count
-        cdef double value, margin = SCREENING_MARGIN if self.scorer.estimates else ROUNDING_MARGIN
+        cdef double score, value, margin = SCREENING_MARGIN if self.scorer.estimates else ROUNDING_MARGIN
         if base.size == self.max_size:
             self.offset, self.top = -INFINITY, BARRED
             return self.visit(base)
         self.evaluations += 1 + self.candidates - base.size
-        value = self.scorer.extend(base) + self.log_prior(base)
-        if (self.listing and value + ROUNDING_MARGIN >= self.models.cutoff()
-                and self.models.find(base.key) == NULL):
-            self.record(base, self.scorer.score(base))
+        score = self.scorer.extend(base)
+        value = score + self.log_prior(base)
+        self.record(base, score)
         self.offset = value + self.size_prior[base.size + 1] - self.size_prior[base.size]
         self.top = loops.largest(&self.scorer.gain[0], self.scorer.width)
         if not self.listing or self.offset + self.top + margin < self.models.cutoff():
@@ -118,7 +120,7 @@ cdef class Explorer:
                     and not self.scorer.stop.raised):
                 larger = base[0]
                 add(&larger, j)
-                self.record(&larger, self.scorer.score(&larger))
+                self.record(&larger, score + self.scorer.worth(base, j))
         return value
 
     cdef double weigh(self) noexcept nogil:

@@ -27,20 +27,43 @@ cdef enum:
     LEAD = 3
     OVERESTIMATE = 1
     MOST_FITTED = 256
+    ENOUGH = 8  # units of information for each column; a logistic sample has at most a quarter
     REMEMBERED_SCORES = 1 << 16
     REMEMBERED_GAIN_BYTES = 1 << 23
+
+# Newton's tolerances. Only the models that enter the list need the finer one.
+cdef double EXACT = 1e-13, ROUGH = 3e-3
 
 
 def tiles(const double[:, ::1] columns, int samples):
     """The single-precision copy of the columns that screening reads."""
     cdef float[:, :, ::1] out = zeros(
         (padded(columns.shape[0], CHUNK) // TILE, samples, TILE), np.float32)
-    cdef Py_ssize_t i, j
+    cdef Py_ssize_t i, j, lane
     with nogil:
-        for j in range(columns.shape[0]):
+        for j in range(columns.shape[0] // TILE + 1):
             for i in range(samples):
-                out[j // TILE, i, j % TILE] = columns[j, i]
+                for lane in range(min(TILE, columns.shape[0] - j * TILE)):
+                    out[j, i, lane] = columns[j * TILE + lane, i]
     return np.asarray(out)
+
+
+cdef struct Screening:
+    const float* tiles
+    const float* coefs
+    const float* weight
+    float* fit
+    float* penalty
+    float* effect
+    int samples, groups, step
+    float share
+
+
+cdef void screen(void* given, int first, int last) noexcept nogil:
+    cdef Screening* job = <Screening*>given
+    loops.screen(job.tiles + <Py_ssize_t>first * job.samples, last - first, job.samples, job.coefs,
+                 job.groups, job.step, job.weight, job.share, job.fit + first,
+                 job.penalty + first, job.effect + first)
 
 
 cdef class LaplaceScorer(Scorer):
@@ -48,11 +71,12 @@ cdef class LaplaceScorer(Scorer):
     cdef Family family
     cdef const float[:, :, ::1] tiles
     cdef double[:, ::1] warm  # each column's last coefficients, the fixed columns at the end
-    cdef double[::1] basis, projected
+    cdef double[::1] basis, projected, thinned
     cdef float[:, :, ::1] coefs
     cdef float[::1] weight, fit, penalty
     cdef int[::1] found
     cdef uint64_t[::1] score_keys, gain_keys
+    cdef uint64_t fitted_key  # of the model whose mode the solver holds
     cdef double[::1] remembered_score
     cdef float[:, :, ::1] remembered_gain
 
@@ -65,7 +89,8 @@ cdef class LaplaceScorer(Scorer):
         self.estimates = self.variables > FIT_ALL_UP_TO
         self.warm = np.zeros((self.width + len(fixed), family.classes))
         self.basis, self.projected = np.zeros(most * most), np.zeros(most)
-        self.coefs = zeros((most // 4 + 1, family.samples, 4), np.float32)
+        self.coefs = zeros((most // 4 + 2, family.samples, 4), np.float32)
+        self.thinned = zeros(family.length)
         self.weight = zeros(family.samples, np.float32)
         self.fit, self.penalty = zeros((2, self.width), np.float32)
         self.found = np.zeros(self.width, np.intc)
@@ -79,19 +104,23 @@ cdef class LaplaceScorer(Scorer):
         cdef int fixed = self.newton.fixed.shape[0]
         return &self.warm[self.width + place if place < fixed else self.chosen[place - fixed], 0]
 
-    cdef double refit(self, const Model* model) noexcept nogil:
+    cdef double refit(self, const Model* model, double tolerance) noexcept nogil:
         cdef int place, classes = self.family.classes
         cdef size_t slot = model.key % REMEMBERED_SCORES
-        self.newton.choose(&self.chosen[0], self.list_columns(model, &self.chosen[0]))
-        for place in range(self.newton.count):
-            memcpy(&self.newton.beta[place * classes], self.warm_start(place), 8 * classes)
-        self.score_keys[slot] = model.key
-        self.remembered_score[slot] = self.newton.laplace()
+        if model.key != self.fitted_key:
+            self.newton.choose(&self.chosen[0], self.list_columns(model, &self.chosen[0]))
+            for place in range(self.newton.count):
+                memcpy(&self.newton.beta[place * classes], self.warm_start(place), 8 * classes)
+        self.score_keys[slot] = self.fitted_key = model.key
+        self.remembered_score[slot] = self.newton.laplace(tolerance if self.estimates else EXACT)
         return self.remembered_score[slot]
+
+    cdef double exact(self, const Model* model) noexcept nogil:
+        return self.refit(model, EXACT) if self.estimates else self.score(model)
 
     cdef double settle(self, const Model* model) noexcept nogil:
         """Fit the model, and start later fits from its mode."""
-        cdef double score = self.refit(model)
+        cdef double score = self.refit(model, ROUGH)
         cdef int place, classes = self.family.classes
         for place in range(self.newton.count):
             memcpy(self.warm_start(place), &self.newton.beta[place * classes], 8 * classes)
@@ -101,15 +130,28 @@ cdef class LaplaceScorer(Scorer):
         cdef size_t slot = model.key % REMEMBERED_SCORES
         if self.score_keys[slot] == model.key:
             return self.remembered_score[slot]
-        return self.refit(model)
+        return self.refit(model, ROUGH)
 
     cdef void screen_class(self, int c) noexcept nogil:
-        cdef int a, i, k = self.newton.count, groups = k // 4 + 1
+        cdef int a, i, step, first, groups, k = self.newton.count
         cdef Column* design = <Column*>&self.newton.design[0]
         cdef Column weight = &self.family.weight[c, 0]
         cdef double* row = &self.family.scratch[0]
         cdef float* out
-        loops.weighted_gram(design, k, weight, self.family.length, row, &self.basis[0], k, 1)
+        cdef Screening job
+        cdef double information = 0
+        for i in range(self.family.samples):
+            information += weight[i]
+        # How much of a candidate a large model explains shows in a part of very many samples.
+        step = (<int>(information / (ENOUGH * k)) - 1) | 1 if k > 7 else 1
+        step = max(step, 1)
+        first = 1 if step == 1 else 4
+        groups = (first + k + 3) // 4
+        for i in range(self.family.samples):
+            self.thinned[i] = 0 if step > 1 and i % step else weight[i]
+        loops.weighted_gram(design, k, &self.thinned[0], self.family.length, row, &self.basis[0],
+                            k, 1)
+        memset(&self.coefs[0, 0, 0], 0, self.family.samples * 4 * sizeof(float))
         for a in range(k):
             self.basis[a * k + a] += self.newton.precision[a]
         factorise(&self.basis[0], k, 1e-3)
@@ -122,12 +164,15 @@ cdef class LaplaceScorer(Scorer):
             self.projected[a] = 1
             backward(&self.basis[0], k, &self.projected[0])
             loops.combine(design, &self.projected[0], a + 1, self.family.length, row)
-            out = &self.coefs[(a + 1) // 4, 0, (a + 1) % 4]
+            out = &self.coefs[(a + first) // 4, 0, (a + first) % 4]
             for i in range(self.family.samples):
                 out[4 * i] = self.weight[i] * row[i]
-        loops.screen(&self.tiles[0, 0, 0], self.width, self.family.samples, &self.coefs[0, 0, 0],
-                     groups, &self.weight[0], self.family.share, &self.fit[0],
-                     &self.penalty[0], &self.effect[0])
+        job.tiles, job.coefs = &self.tiles[0, 0, 0], &self.coefs[0, 0, 0]
+        job.fit, job.penalty, job.effect = &self.fit[0], &self.penalty[0], &self.effect[0]
+        job.weight, job.share = &self.weight[0], self.family.share
+        job.samples, job.groups, job.step = self.family.samples, groups, step
+        self.stop.share_out(screen, &job, self.width, CHUNK,
+                            <double>self.width * job.samples * groups)
 
     cdef void estimate_gains(self, const Model* base) noexcept nogil:
         cdef Py_ssize_t c, i, j
@@ -213,7 +258,7 @@ cdef class LaplaceScorer(Scorer):
         cdef Rng rng = stream(seed, number)
         cdef int accepted
         read_row(&model, &members[0], members.shape[0])
-        self.refit(&model)
+        self.refit(&model, EXACT)
         shape = (self.newton.count, self.family.classes)
         cdef double[:, ::1] draws = np.empty((count, self.newton.size))
         with nogil:

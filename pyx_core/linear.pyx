@@ -10,13 +10,14 @@ With `paper` the variance has the inverse gamma prior of Dobra (2009). Otherwise
 import numpy as np
 
 from libc.math cimport lgamma, log, sqrt
-from libc.string cimport memcpy
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy, memset
 
 from pyx_core.cholesky cimport backward, factorise, forward
 from pyx_core.gram cimport Gram
 from pyx_core.model cimport Model, add, holds, read_row
 from pyx_core.scorer cimport BARRED, Scorer
-from pyx_core.simd cimport Column, loops
+from pyx_core.simd cimport SAMPLE_PAD, Column, loops
 from pyx_core.stop cimport Stop
 
 from pyx_core.simd import empty, zeros
@@ -35,6 +36,9 @@ cdef class LinearScorer(Scorer):
     # Two sides of (variance, covariance). A removal turns to the other side, so it can be undone.
     cdef double[:, :, ::1] given
     cdef int[::1] standing, wanted
+    cdef int[::1] place_of  # each column's in `standing`, or -1
+    cdef unsigned char[::1] is_wanted
+    cdef uint64_t standing_key
     cdef int standing_count, moves, side, last_removed
     # Of the standing model: the inverse of its precision, its coefficients and its fit.
     cdef double[:, ::1] inverse
@@ -55,8 +59,11 @@ cdef class LinearScorer(Scorer):
         self.least = 1 if paper else 1e-4
         self.cross, self.given = zeros(self.width), zeros((2, 2, self.width))
         self.factor = np.zeros((self.max_columns + 1) ** 2)
-        self.solution, self.direction, self.constants = np.zeros((3, self.max_columns + 2))
-        self.inverse = np.zeros((self.max_columns + 1, self.max_columns + 1))
+        room = self.max_columns + 2 + SAMPLE_PAD
+        self.solution, self.direction, self.constants = np.zeros((3, room))
+        self.inverse = np.zeros((room, room))
+        self.place_of = np.full(self.width, -1, np.intc)
+        self.is_wanted = np.zeros(self.width, np.uint8)
         self.beta = np.zeros(self.max_columns + 1)
         self.standing, self.wanted = np.zeros((2, self.max_columns + 1), np.intc)
         self.rows = np.zeros(self.max_columns + 1, np.uintp)
@@ -78,7 +85,7 @@ cdef class LinearScorer(Scorer):
         self.buffer_of[:] = -1
         self.column_of[:] = -1
         self.last_used[:] = 0
-        self.moves = MOVES_BEFORE_REFRESH
+        self.moves, self.standing_key = MOVES_BEFORE_REFRESH, 0
 
     cdef double shape(self, int k) noexcept nogil:
         """Of the variance's posterior, in a model of k columns."""
@@ -112,7 +119,7 @@ cdef class LinearScorer(Scorer):
                 self.buffer_of[self.column_of[slot]] = -1
             self.column_of[slot], self.buffer_of[column] = column, slot
             buffer = &self.buffers[slot, 0]
-            source = self.gram.row(column, buffer)
+            source = self.gram.row(column, buffer, self.stop)
             if source != buffer:
                 memcpy(buffer, source, self.width * sizeof(double))
             for m in range(self.removed.shape[0]):
@@ -144,14 +151,13 @@ cdef class LinearScorer(Scorer):
 
     cdef void shift_model(self, int k, double sign) noexcept nogil:
         """Add (+1) or remove (-1) the last of k columns, whose `direction` and `pull` are set."""
-        cdef Py_ssize_t a, b
-        cdef const double* direction = &self.direction[0]
-        cdef double* row
+        cdef Py_ssize_t a
+        cdef double* direction = &self.direction[0]
+        memset(direction + k, 0, SAMPLE_PAD * sizeof(double))
+        loops.add_outer(&self.inverse[0, 0], self.inverse.shape[1], direction, k, sign)
         for a in range(k):
-            row = &self.inverse[a, 0]
-            for b in range(k):
-                row[b] += sign * direction[a] * direction[b]
             self.beta[a] += sign * self.pull * direction[a]
+        self.place_of[self.standing[k - 1]] = k - 1 if sign > 0 else -1
         self.standing_residual -= sign * self.pull * self.pull
         self.half_log_det -= sign * log(direction[k - 1])
         self.standing_count = k if sign > 0 else k - 1
@@ -165,17 +171,16 @@ cdef class LinearScorer(Scorer):
         self.moves += 1
 
     cdef void enter(self, int column) noexcept nogil:
-        cdef int a, b, k = self.standing_count
-        cdef double total, variance = self.ridge + self.entry(column, column)
+        cdef int a, k = self.standing_count
+        cdef double variance = self.ridge + self.entry(column, column)
         self.pull = self.cross[column]
         for a in range(k):
             self.solution[a] = self.entry(self.standing[a], column)
+            self.rows[a] = <size_t>&self.inverse[a, 0]
+        loops.combine(<Column*>&self.rows[0], &self.solution[0], k, k, &self.direction[0])
         for a in range(k):
-            total = 0
-            for b in range(k):
-                total += self.inverse[a, b] * self.solution[b]
-            self.direction[a] = -total
-            variance -= total * self.solution[a]
+            variance -= self.direction[a] * self.solution[a]
+            self.direction[a] = -self.direction[a]
             self.pull -= self.beta[a] * self.solution[a]
             self.inverse[a, k] = self.inverse[k, a] = 0
         self.inverse[k, k] = self.beta[k] = 0
@@ -191,6 +196,7 @@ cdef class LinearScorer(Scorer):
         cdef int a, k = self.standing_count, last = k - 1
         cdef double root = 1 / sqrt(self.inverse[place, place])
         self.standing[place], self.standing[last] = self.standing[last], self.standing[place]
+        self.place_of[self.standing[place]] = place
         self.beta[place], self.beta[last] = self.beta[last], self.beta[place]
         for a in range(k):
             self.inverse[a, place], self.inverse[a, last] = (self.inverse[a, last],
@@ -206,6 +212,8 @@ cdef class LinearScorer(Scorer):
 
     cdef void stand_at_empty(self) noexcept nogil:
         cdef Py_ssize_t j, m
+        for j in range(self.standing_count):
+            self.place_of[self.standing[j]] = -1
         self.standing_count = self.moves = self.side = 0
         self.last_removed = -1
         self.standing_residual, self.half_log_det = self.paper + self.response_square, 0
@@ -216,29 +224,54 @@ cdef class LinearScorer(Scorer):
             for j in range(self.gram.count):
                 self.given[0, 0, j] -= self.removed[m, j] * self.removed[m, j]
 
-    cdef void remove_unwanted(self, int k, int spared) noexcept nogil:
+    cdef void remove_unwanted(self, int spared) noexcept nogil:
         cdef int a
         for a in range(self.standing_count - 1, -1, -1):
-            if not among(self.standing[a], &self.wanted[0], k):
+            if not self.is_wanted[self.standing[a]]:
                 spared -= 1
                 if spared < 0:
                     self.leave(a)
 
     cdef void move_to(self, const Model* model) noexcept nogil:
         """A removal comes last, because the next move often takes it back."""
-        cdef int a, shared = 0, k = self.list_columns(model, &self.wanted[0])
-        if self.moves < MOVES_BEFORE_REFRESH and among(self.last_removed, &self.wanted[0], k):
+        cdef int a, k, shared = 0
+        if model.key == self.standing_key:
+            return
+        k, self.standing_key = self.list_columns(model, &self.wanted[0]), model.key
+        for a in range(k):
+            self.is_wanted[self.wanted[a]] = True
+        if (self.moves < MOVES_BEFORE_REFRESH and self.last_removed >= 0
+                and self.is_wanted[self.last_removed]):
             self.shift_model(self.standing_count + 1, 1)
             self.side, self.last_removed = 1 - self.side, -1
         for a in range(self.standing_count):
-            shared += among(self.standing[a], &self.wanted[0], k)
+            shared += self.is_wanted[self.standing[a]]
         if self.moves >= MOVES_BEFORE_REFRESH or 2 * shared + 1 < self.standing_count:
             self.stand_at_empty()
-        self.remove_unwanted(k, 1)
+        self.remove_unwanted(1)
         for a in range(k):
-            if not among(self.wanted[a], &self.standing[0], self.standing_count):
+            if self.place_of[self.wanted[a]] < 0:
                 self.enter(self.wanted[a])
-        self.remove_unwanted(k, 0)
+        self.remove_unwanted(0)
+        for a in range(k):
+            self.is_wanted[self.wanted[a]] = False
+
+    cdef double worth(self, const Model* model, int variable) noexcept nogil:
+        cdef double variance, explained, without
+        if self.gram.rounded.shape[0] or self.extra[variable + 1] > self.extra[variable]:
+            return Scorer.worth(self, model, variable)
+        self.move_to(model)
+        cdef int place = self.place_of[variable], k = self.standing_count - (place >= 0)
+        if place < 0:
+            variance = max(self.given[self.side, 0, variable], self.ridge)
+            explained = self.given[self.side, 1, variable] ** 2 / variance
+        else:
+            variance = 1 / self.inverse[place, place]
+            explained = self.beta[place] ** 2 * variance
+        without = max(self.standing_residual + (place >= 0) * explained, self.least)
+        return (self.constants[k + 1] - self.constants[k] - log(variance) / 2
+                - self.shape(k + 1) * log(max(without - explained, self.least))
+                + self.shape(k) * log(without))
 
     cdef double extend(self, const Model* base) noexcept nogil:
         cdef Model larger
@@ -289,11 +322,3 @@ cdef class LinearScorer(Scorer):
                 backward(&self.factor[0], k, &root[i, a, 0])
             variance[0, i], variance[1, i] = self.shape(k), self.residual / 2
         return np.asarray(columns), np.asarray(mean), np.asarray(root), *np.asarray(variance)
-
-
-cdef inline bint among(int value, const int* values, int count) noexcept nogil:
-    cdef int i
-    for i in range(count):
-        if values[i] == value:
-            return True
-    return False

@@ -1,5 +1,5 @@
 # The one source of the vector loops; `simd.pxd` states their padding rules.
-from libc.math cimport INFINITY, fabs, log, sqrtf
+from libc.math cimport INFINITY, fabs, log, sqrt, sqrtf
 
 from pyx_core.simd cimport CHUNK, GROUP, TILE, Column, Loops
 
@@ -142,6 +142,38 @@ cdef void weighted_gram(Column* columns, int k, Column weight, int n, double* sc
             b += 1
 
 
+cdef double factorise(double* a, int k, double least_pivot, OwnDoubles column) noexcept nogil:
+    """As in `cholesky.pxd`, for larger matrices. `a` and `column` need a vector's room to spare."""
+    cdef Py_ssize_t i, j, m
+    cdef double pivot, product = 1, logs = 0
+    store(column + k, NO_DOUBLES)
+    for j in range(k):
+        pivot = max(a[j * k + j], least_pivot)
+        product *= pivot
+        if not 1e-200 < product < 1e200:
+            logs += log(product)
+            product = 1
+        a[j * k + j] = pivot = 1 / sqrt(pivot)
+        for i in range(j + 1, k):
+            column[i] = a[i * k + j] = a[i * k + j] * pivot
+        for i in range(j + 1, k):
+            m = j + 1
+            while m <= i:  # past the diagonal nothing is read, and past the row 0 is taken off
+                store(a + i * k + m, load(a + i * k + m) - times(column[i], load(column + m)))
+                m += DOUBLES
+    return 0.5 * (logs + log(product))
+
+
+cdef void add_outer(double* a, int stride, Column v, int k, double scale) noexcept nogil:
+    """a += scale * v v'. Both are padded past k, v with zeros."""
+    cdef Py_ssize_t i, m
+    for i in range(k):
+        m = 0
+        while m < k:
+            store(a + i * stride + m, load(a + i * stride + m) + times(scale * v[i], load(v + m)))
+            m += DOUBLES
+
+
 cdef void exponentials(Column x, int n, double* out) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
@@ -198,15 +230,16 @@ cdef void linear_gains(Column variance, Column covariance, const float* offset, 
         effect[j] = <float>covariance[j] * root * sqrtf(inverse)
 
 
-cdef inline void screen_group(const float* x, int n, const float* coefs, const float* weight,
-                              bint with_squares, float* out) noexcept nogil:
+cdef inline void screen_group(const float* x, int n, int step, const float* coefs,
+                              const float* weight, bint with_squares, float* out) noexcept nogil:
     """Products of two vectors of candidates with four rows, then their weighted squares."""
     cdef vfloat[10] sums
     cdef vfloat left, right
-    cdef Py_ssize_t i, m
+    cdef Py_ssize_t i = -step, m
     for m in range(10):
         sums[m] = NO_FLOATS
-    for i in range(n):
+    while i + step < n:
+        i += step
         left, right = loadf(x + i * TILE), loadf(x + i * TILE + FLOATS)
         for m in range(4):
             sums[2 * m] += timesf(coefs[4 * i + m], left)
@@ -218,31 +251,39 @@ cdef inline void screen_group(const float* x, int n, const float* coefs, const f
         storef(out + m * FLOATS, sums[m])
 
 
-cdef void screen(const float* tiles, int p, int n, const float* coefs, int groups,
+cdef void screen(const float* tiles, int p, int n, const float* coefs, int groups, int step,
                  const float* weight, float share, OwnFloats fit, OwnFloats penalty,
                  OwnFloats effect) noexcept nogil:
     """One Newton step for every candidate at once, added to `fit` and `penalty`.
 
     `coefs` is (groups, n, 4): the residuals, then an orthonormal basis of the weighted model.
+    With a `step` above 1, that basis starts in the second group, and is of every step-th sample.
     """
     cdef float[10 * FLOATS] sums
-    cdef float[2 * FLOATS] slope, curvature
+    cdef float[2 * FLOATS] slope, curvature, whole, part
     cdef const float* x
     cdef float one = 1, half = 0.5 * share, level, spread = 1.0 / sqrtf(n)
     cdef Py_ssize_t j = 0, group, lane, m, width = 2 * FLOATS
     while j < p:
         x = tiles + (j // TILE) * n * TILE + j % TILE
-        screen_group(x, n, coefs, weight, True, sums)
+        screen_group(x, n, 1, coefs, weight, True, sums)
         for lane in range(width):
             slope[lane] = sums[lane]
             curvature[lane] = one + sums[4 * width + lane]
             sums[lane] = 0
         for group in range(groups):
-            if group:
-                screen_group(x, n, coefs + group * n * 4, weight, False, sums)
+            if group == 1 and step > 1:
+                screen_group(x, n, step, coefs + n * 4, weight, True, sums)
+                for lane in range(width):
+                    whole[lane] = curvature[lane]
+                    curvature[lane] = part[lane] = one + sums[4 * width + lane]
+            elif group:
+                screen_group(x, n, step, coefs + group * n * 4, weight, False, sums)
             for m in range(4):
                 for lane in range(width):
                     curvature[lane] -= sums[m * width + lane] * sums[m * width + lane]
+        for lane in range(width if step > 1 else 0):
+            curvature[lane] *= whole[lane] / part[lane]
         for lane in range(width):
             level = max(curvature[lane], one)
             fit[j + lane] += half * slope[lane] * slope[lane] / level
@@ -378,6 +419,8 @@ table.extremes = extremes
 table.rises = rises
 table.moments = moments
 table.weighted_gram = weighted_gram
+table.factorise = factorise
+table.add_outer = add_outer
 table.exponentials = exponentials
 table.logistic = logistic
 table.linear_gains = linear_gains

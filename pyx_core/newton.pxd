@@ -10,7 +10,7 @@ cdef class Newton:
     cdef int count  # columns in the design
     cdef int conditioned  # covariates
     cdef int size  # coefficients
-    cdef double[::1] beta, step, factor, class_beta
+    cdef double[::1] beta, step, factor, class_beta, spare
     cdef double[:, ::1] eta
 
     # The design becomes the fixed columns and these.
@@ -18,4 +18,5 @@ cdef class Newton:
     cdef double log_posterior(self, const double* beta) noexcept nogil
 
     # Starts from `beta`. Leaves the mode there, and the Hessian's factor in `factor`.
-    cdef double laplace(self) noexcept nogil
+    # It stops when another step promises to gain less than half of `tolerance`.
+    cdef double laplace(self, double tolerance) noexcept nogil

@@ -2,14 +2,15 @@
 import numpy as np
 
 from libc.math cimport log
+from libc.string cimport memset
 
 from pyx_core.cholesky cimport backward, factorise, forward
-from pyx_core.simd cimport loops
+from pyx_core.simd cimport SAMPLE_PAD, loops
 
 from pyx_core.simd import zeros
 
 cdef double COVARIATE_PRECISION = 0.01
-cdef double CONVERGED = 1e-13  # twice the gain that another step promises
+cdef int SMALL = 14  # coefficients; vectors pay only with more
 
 cdef class Newton:
     def __init__(self, Family family, columns, fixed, int max_columns, bint paper=True):
@@ -27,7 +28,8 @@ cdef class Newton:
         self.precision[1:len(fixed)] = COVARIATE_PRECISION
         self.design = np.zeros(most, np.uintp)
         self.beta, self.step, self.class_beta = np.zeros((3, most * family.classes))
-        self.factor = np.zeros((most * family.classes) ** 2)
+        self.factor = np.zeros((most * family.classes) ** 2 + SAMPLE_PAD)
+        self.spare = np.zeros(most * family.classes + SAMPLE_PAD)
         self.eta = zeros((family.classes, family.length))
 
     cdef void choose(self, const int* columns, int count) noexcept nogil:
@@ -50,7 +52,7 @@ cdef class Newton:
                           self.family.length, &self.eta[c, 0])
         return self.family.evaluate(&self.eta[0, 0]) - penalty / 2
 
-    cdef double laplace(self) noexcept nogil:
+    cdef double laplace(self, double tolerance) noexcept nogil:
         cdef int a, c, i, _iteration, _halving, classes = self.family.classes, size = self.size
         cdef double half_log_det = 0, promised, previous
         cdef double value = self.log_posterior(&self.beta[0])
@@ -62,9 +64,15 @@ cdef class Newton:
                     self.factor[i * size + i] += self.precision[a]
                     self.step[i] = loops.dot(<Column>self.design[a], &self.family.residual[c, 0],
                                              self.family.length) - self.precision[a] * self.beta[i]
-            half_log_det = factorise(&self.factor[0], size, COVARIATE_PRECISION)
+            if size <= SMALL:
+                half_log_det = factorise(&self.factor[0], size, COVARIATE_PRECISION)
+            else:
+                half_log_det = loops.factorise(&self.factor[0], size, COVARIATE_PRECISION,
+                                               &self.spare[0])
+                for i in range(size - 1):  # or what is left there would pile up
+                    memset(&self.factor[i * size + i + 1], 0, 8 * (size - 1 - i))
             promised = forward(&self.factor[0], size, &self.step[0])
-            if promised < CONVERGED:
+            if promised < tolerance:
                 break
             backward(&self.factor[0], size, &self.step[0])
             previous = value
@@ -79,5 +87,5 @@ cdef class Newton:
                     self.beta[i] -= self.step[i]
         for i in range(classes, (1 + self.conditioned) * classes):
             value -= 2 * log(self.factor[i * size + i])
-        return (value - half_log_det
+        return (value + promised / 2 - half_log_det
                 + (self.fixed.shape[0] - 1) * classes * log(COVARIATE_PRECISION) / 2)

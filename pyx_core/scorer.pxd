@@ -24,8 +24,11 @@ cdef class Scorer:
 
     cdef int list_columns(self, const Model* model, int* out) noexcept nogil
 
-    # The log marginal likelihood.
+    # The log marginal likelihood. With `estimates` it may be off by a hundredth, unless `exact`.
     cdef double score(self, const Model* model) noexcept nogil
+    cdef double exact(self, const Model* model) noexcept nogil
+    # What a variable adds to the score of the model without it, in or out.
+    cdef double worth(self, const Model* model, int variable) noexcept nogil
 
     # Returns score(base) up to rounding. Fills in, for each variable that could be added,
     # `gain` (the change in score, plus its log weight) and `effect` (a strength, with a sign

@@ -1,7 +1,7 @@
 """The part that all scorers share."""
 import numpy as np
 
-from pyx_core.model cimport MAX_SIZE, read_row
+from pyx_core.model cimport MAX_SIZE, add, drop, holds, read_row
 from pyx_core.simd cimport CHUNK
 
 from pyx_core.simd import padded, zeros
@@ -39,6 +39,17 @@ cdef class Scorer:
     cdef double score(self, const Model* model) noexcept nogil:
         return 0
 
+    cdef double exact(self, const Model* model) noexcept nogil:
+        return self.score(model)
+
+    cdef double worth(self, const Model* model, int variable) noexcept nogil:
+        cdef Model other = model[0]
+        if holds(model, variable):
+            drop(&other, variable)
+            return self.score(model) - self.score(&other)
+        add(&other, variable)
+        return self.score(&other) - self.score(model)
+
     cdef double extend(self, const Model* base) noexcept nogil:
         return 0
 
@@ -50,7 +61,7 @@ cdef class Scorer:
         with nogil:
             for i in range(models.shape[0]):
                 read_row(&model, &models[i, 0], models.shape[1])
-                out[i] = self.score(&model)
+                out[i] = self.exact(&model)
         return np.asarray(out)
 
     def extensions(self, const int[::1] members):

@@ -72,6 +72,7 @@ cdef void stage_two(Explorer explorer, long long steps, long long patience) noex
     cdef long long _step, idle = 0
     cdef double best
     cdef int i
+    cdef bint outdone
     for _step in range(steps):
         entry = explorer.models.draw(&explorer.rng, True) if idle < patience else (
             explorer.models.best)
@@ -80,7 +81,9 @@ cdef void stage_two(Explorer explorer, long long steps, long long patience) noex
         entry.explored = True
         model, best = entry.model, explorer.models.best.log_posterior
         explorer.look_beyond(&model)
-        for i in range(model.size):
+        # A model that one addition has put out of the list needs no swaps, unless steps are set.
+        outdone = patience < steps and explorer.models.find(model.key) == NULL
+        for i in range(0 if outdone else model.size):
             base = model
             drop(&base, model.members[i])
             if not explorer.finished():
@@ -89,10 +92,10 @@ cdef void stage_two(Explorer explorer, long long steps, long long patience) noex
 
 
 def bmss(Explorer explorer, int restarts, long long stage1, long long stage2, long long patience,
-         int spare=0):
+         int spare=0, long long spare_evaluations=0):
     """Run and merge the restarts; return the best log posterior of each.
 
-    Up to `spare` more follow, until two have found the best model.
+    Up to `spare` more follow, until two have found the best model or so many models are scored.
     """
     cdef double[::1] best = np.full(restarts + spare, -INFINITY)
     cdef double top = -INFINITY
@@ -104,7 +107,8 @@ def bmss(Explorer explorer, int restarts, long long stage1, long long stage2, lo
         explorer.models = ModelList(merged.capacity, exp(merged.log_window))
     with nogil:
         for restart in range(restarts + spare):
-            if restart and explorer.finished() or restart >= restarts and agreeing > 1:
+            if restart and explorer.finished() or restart >= restarts and (
+                    agreeing > 1 or explorer.evaluations > spare_evaluations):
                 break
             explorer.models.clear()
             if restart:

@@ -26,13 +26,15 @@ cdef struct Loops:
     void (*moments)(Column x, int n, Column mean, Column probe, double* out) noexcept nogil
     void (*weighted_gram)(Column* columns, int k, Column weight, int n, double* scratch,
                           double* out, int row_step, int column_step) noexcept nogil
+    double (*factorise)(double* a, int k, double least_pivot, double* column) noexcept nogil
+    void (*add_outer)(double* a, int stride, Column v, int k, double scale) noexcept nogil
     void (*exponentials)(Column x, int n, double* out) noexcept nogil
     double (*logistic)(Column eta, Column y, Column used, int n,
                        double* residual, double* weight) noexcept nogil
     void (*linear_gains)(Column variance, Column covariance, const float* offset, int p,
                          double residual, double least_residual, float exponent, float constant,
                          float* gain, float* effect) noexcept nogil
-    void (*screen)(const float* tiles, int p, int n, const float* coefs, int groups,
+    void (*screen)(const float* tiles, int p, int n, const float* coefs, int groups, int step,
                    const float* weight, float share, float* fit, float* penalty,
                    float* effect) noexcept nogil
     float (*largest)(const float* x, int p) noexcept nogil

@@ -1,2 +1,3 @@
 class Stop:
     raised: bool
+    helpers: int

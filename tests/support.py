@@ -127,3 +127,19 @@ def output_of(code, *arguments, **environment):
     out, errors = process.communicate()
     assert process.returncode == 0, errors
     return out
+
+
+class Fatal:
+    """Kills the first worker that receives it."""
+
+    def __init__(self, marker, parent):
+        self.marker, self.parent = marker, parent
+
+    def __setstate__(self, state):
+        vars(self).update(state)
+        if os.getpid() != self.parent and not self.marker.exists():
+            self.marker.touch()
+            os._exit(1)
+
+    def __call__(self, batch, stop):
+        return batch * 2

@@ -99,12 +99,14 @@ def _read_given(column: pd.Series) -> tuple[Array, list[str]]:
 
 def _rewiring(network: Network, regulators: pd.Index) -> Network:
     """With the regulators ranked by how much their targets change."""
-    hubs = network.hubs(len(network.nodes)).set_axis(["targets", "change", "rank"], axis=1)
+    hubs = network.hubs(len(network.nodes)).rename(
+        columns={"hub_edges": "targets", "hub_weight": "change"}
+    )
     hubs = hubs[hubs.index.isin(regulators)].sort_values("change", ascending=False, kind="stable")
     nodes = network.nodes.assign(
         rewiring=hubs["change"].reindex(network.nodes.index, fill_value=0.0)
     )
-    table = hubs.drop(columns="rank").rename_axis("regulator").reset_index()
+    table = hubs.drop(columns="hub_rank").rename_axis("regulator").reset_index()
     return replace(network, nodes=nodes, details={"rewiring": table})
 
 

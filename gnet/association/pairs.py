@@ -21,7 +21,7 @@ from gnet.inputs.design import Design
 from gnet.inputs.prepare import Preparation, design_of
 from gnet.network.network import Network, why_empty
 from gnet.notes import Notes, announce
-from gnet.running.batches import Execution, run_batches, span
+from gnet.running.batches import Execution, in_parts, run_batches, span
 from gnet.running.resources import memory_budget, require_memory
 from pyx_core import kendall, simd
 from pyx_core.stop import Stop
@@ -140,7 +140,7 @@ def _significant(measure: _Measure, nodes: int, fdr: float, execution: Execution
 
     blocks = list(measures.block_pairs(nodes, measure.samples, measure.method))
     parts = run_batches(work, blocks, execution, "Pairs")
-    return [np.concatenate(column) for column in zip(*parts, strict=True)]
+    return in_parts(np.concatenate, list(zip(*parts, strict=True)))
 
 
 @Method("network", "association", spelled={"method": "measure"})
@@ -193,6 +193,8 @@ def association_network(
     measure, said = _Measure.of(design, method, evidence, execution)
     a, b, value, p = _significant(measure, len(design.names), fdr, execution)
     q = q_values(p, len(design.names) * (len(design.names) - 1) // 2)
+    kept, method = discoveries(q, fdr), "spearman" if said else method
+    a, b, value, p, q = in_parts(lambda column: column[kept], [a, b, value, p, q])
     columns = {
         "weight": abs(value),
         "sign": value,
@@ -200,14 +202,12 @@ def association_network(
         "p_value": p,
         "q_value": q,
     }
-    kept, method = discoveries(q, fdr), "spearman" if said else method
     said += dependent_samples(design.columns) if kept.any() and network is None else ()
-    columns = {name: column[kept] for name, column in columns.items()}
     notes = (network.notes if network else ()) + said
     notes += (why_empty(design, samples=evidence),) * (not kept.any())
     settings = {"measure": method, "fdr": fdr, "observations": evidence}
     announce(*design.notes + said)
-    found = Network.of(design, a[kept], b[kept], columns, "association_network", settings, notes)
+    found = Network.of(design, a, b, columns, "association_network", settings, notes)
     return (
         found if network is None or outcome is None else found.annotate(network.inclusion(outcome))
     )

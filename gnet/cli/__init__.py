@@ -2,14 +2,11 @@
 
 import io
 import sys
-import warnings
 from importlib import import_module
-from typing import Any
 
 import click
 
 from gnet._version import __version__
-from gnet.errors import DivergenceError, GnetWarning, InputError, MissingExtraError
 
 COMMANDS = {
     "select": ("selection", "Find the genes that predict an outcome."),
@@ -48,22 +45,6 @@ def app() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    shown: set[str] = set()
     if isinstance(sys.stdout, io.TextIOWrapper):  # gene names must not crash an ASCII terminal
         sys.stdout.reconfigure(errors="backslashreplace")
-
-    def show(message: Any, category: type[Warning], *_: Any) -> None:
-        if str(message) not in shown:
-            shown.add(str(message))
-            kind = "note" if issubclass(category, GnetWarning) else "warning"
-            print(f"{kind}: {message}", file=sys.stderr)
-
-    with warnings.catch_warnings():
-        warnings.showwarning = show  # type: ignore[assignment]
-        try:
-            app(arguments, prog_name="gnet")
-        except (InputError, MissingExtraError, DivergenceError, OSError) as error:
-            print(f"error: {error}", file=sys.stderr)
-            sys.exit(2)
-        except MemoryError:
-            sys.exit("error: out of memory. Use fewer genes (--top-variable), or set --memory.")
+    app(arguments, prog_name="gnet")

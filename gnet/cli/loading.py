@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import pandas as pd
 from gnet.cli.options import EDGE_COLUMNS, EDGE_FILES, Arguments, only
 from gnet.declaration.methods import BY_SAMPLE
 from gnet.errors import InputError, optional, suggestion
-from gnet.inputs.names import symbol_column
+from gnet.inputs.names import Naming, symbol_column
 from gnet.network.network import Network
 from gnet.network.reading import read_network
 from gnet.output.tables import write_delimited, write_workbook
@@ -44,10 +44,26 @@ class Study:
             "sheet": given.get("worksheet")
         }
         study = cls(files.read_matrix(expression, samples=sheet, **how), sheet)
+        if "annotation" in given:
+            study._label(
+                files.read_annotation(given["annotation"]), given["annotation"], "response" in given
+            )
         for condition in given.get("subset", ()):
             study._keep(condition)
         study._mark_categorical(given.get("categorical", ()))
         return study
+
+    def _label(self, annotation: pd.DataFrame, path: Path, needed: bool) -> None:
+        """By the symbols; or if labels are `needed`, by the first column in their place."""
+        if not annotation.shape[1]:
+            raise InputError(f"'{path}' must have a column of genes, then one of symbols.")
+        likely = [column for name, column in annotation.items() if "symbol" in str(name).lower()]
+        columns = [symbol_column(annotation), *likely, *[annotation.iloc[:, 0]] * needed]
+        if (found := next((own for own in columns if own is not None), None)) is not None:
+            naming, found = Naming.of(self.X), found.dropna().astype(str)
+            replace(naming, symbols={**naming.symbols, **found[found.str.strip() != ""]}).attach(
+                self.X
+            )
 
     def loaded(self, given: Arguments) -> Arguments:
         """The options, with the names of columns and files replaced by what they hold."""
@@ -155,15 +171,6 @@ def _gene_weights(path: Path) -> pd.Series:
     if table.shape[1] != 1:
         raise InputError(f"'{path}' must have a header, a column of genes and one of numbers.")
     return table.iloc[:, 0]
-
-
-def symbols(path: Path) -> pd.Series:
-    annotation = files.read_annotation(path)
-    if not annotation.shape[1]:
-        raise InputError(f"'{path}' must have a column of genes, then one of symbols.")
-    likely = [name for name in annotation.columns if "symbol" in str(name).lower()]
-    known = symbol_column(annotation)
-    return (annotation[[*likely, annotation.columns[0]][0]] if known is None else known).dropna()
 
 
 def check_paths(given: Arguments, outputs: list[str], more: Sequence[Path] = ()) -> None:

@@ -11,7 +11,7 @@ from gnet.cli import options as o
 from gnet.cli.methods import Step
 from gnet.cli.options import Arguments, Option
 from gnet.declaration.methods import parameters
-from gnet.errors import InputError, fraction, whole
+from gnet.errors import InputError, counted, fraction, whole
 from gnet.exports.writing import format_for
 from gnet.inputs.joining import join
 from gnet.readers.text import Source
@@ -24,6 +24,8 @@ OUTPUT = {
         required=True,
     ),
     "top": Option("Write the strongest edges only.", "N", int),
+    "colour": Option("The node column that colours a .cx2, .html or report.", "COLUMN"),
+    "unconnected": Option("Keep genes without an edge in a .cx2, .cyjs or .html.", kind=bool),
     "outcome": Option("Add each gene's inclusion for this to the nodes.", "COLUMN"),
     "ranking": Option("Also write the ranked edges. [dependency]", "FILE", Path),
     "effects": Option("Also write every effect of a screen. [dependency]", "FILE", Path),
@@ -151,11 +153,15 @@ def _run(given: Arguments) -> None:
         found = found.annotate(
             annotation.rename(columns=lambda c: f"gene_{c}" if c.lower() in ("name", "id") else c)
         )
-    found = found if top is None else found.top(top)
-    found.write(out, out_format)
+    written, colour = found if top is None else found.top(top), given.get("colour")
+    styled = out_format in ("cx2", "html") or "report" not in given
+    written.write(
+        out, out_format, colour=colour if styled else None, unconnected=given.get("unconnected")
+    )
+    count = f"{len(written.edges):,} of " * (top is not None) + counted(len(found.edges), "edge")
     if "report" in given:
-        network_report(given["report"], found, given)
-    print(f"{found.summary()}\n\nWrote {out}")
+        network_report(given["report"], found, f"Wrote {count}.", given)
+    print(f"{found.summary()}\n\nWrote {count} to {out}")
 
 
 def _infer(

@@ -1,5 +1,7 @@
 """Options, in groups. One that is not given is absent, so that the library's default holds."""
 
+import sys
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +9,8 @@ from typing import Any
 
 import click
 
-from gnet.errors import InputError
+from gnet.errors import DivergenceError, GnetWarning, InputError, MissingExtraError
+from gnet.output.wording import for_shell, worded, wording
 
 Arguments = dict[str, Any]
 
@@ -61,7 +64,28 @@ class Command(click.Command):
         params: list[click.Parameter] = [click.Argument([n], type=Path) for n in positional.split()]
         params += [option for group in self.groups.values() for option in group]
         super().__init__(None, params=params)
-        self.callback = lambda **all_: run({k: v for k, v in all_.items() if v not in (None, ())})
+        self.run = run
+        self.callback = self._called
+
+    def _called(self, **options: Any) -> None:
+        def show(message: Any, category: type[Warning], *_: Any) -> None:
+            if str(message) not in shown:
+                shown.add(str(message))
+                kind = "note" if issubclass(category, GnetWarning) else "warning"
+                print(f"{kind}: {worded(str(message))}", file=sys.stderr)
+
+        shown: set[str] = set()
+        with warnings.catch_warnings(), wording(for_shell(options)):
+            warnings.showwarning = show  # type: ignore[assignment]
+            try:
+                self.run(
+                    {name: value for name, value in options.items() if value not in (None, ())}
+                )
+            except (InputError, MissingExtraError, DivergenceError, OSError) as error:
+                print(f"error: {worded(str(error))}", file=sys.stderr)
+                sys.exit(2)
+            except MemoryError:
+                sys.exit("error: out of memory. Use fewer genes (--top-variable), or set --memory.")
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, group in self.groups.items():

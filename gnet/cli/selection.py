@@ -75,13 +75,9 @@ def _run(given: Arguments) -> None:
         options["folds"] = _folds(given["folds"], study)
     if "signatures" in given:
         options["signatures"] = o.numbers("signatures", given["signatures"])
-    labels = loading.symbols(given["annotation"]) if "annotation" in given else None
     fit = search(study.X, options)
-    text, tables, validation, sizes = fit.summary(labels), fit.tables(), None, None
+    text, tables, validation, sizes = fit.summary(), fit.tables(), None, None
     print(text)
-    if labels is not None:
-        genes = tables["inclusion"] = tables["inclusion"].drop(columns="label", errors="ignore")
-        genes.insert(1, "label", genes["gene"].map(labels))
     saved = {"fit": fit}
     if "signature" in given:
         short = saved["signature"] = fit.signature(given["signature"])
@@ -101,7 +97,7 @@ def _run(given: Arguments) -> None:
     if out:
         _write(out, saved, {"summary": text, "methods": fit.methods(validation)}, tables)
     if "report" in given:
-        selection_report(given["report"], fit, validation, sizes, labels, given)
+        selection_report(given["report"], fit, validation, sizes, given)
 
 
 def _folds(folds: str, study: loading.Study) -> Any:

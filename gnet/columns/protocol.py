@@ -10,7 +10,7 @@ import numpy as np
 from gnet._types import Array
 from gnet.columns.layout import columns_of, layout_of, variable_blocks
 from gnet.columns.products import Products, add_products, empty_table
-from gnet.running.batches import Execution
+from gnet.running.batches import Execution, in_parts
 from gnet.storage.schema import stored
 from pyx_core import simd
 
@@ -100,7 +100,7 @@ class Columns(ABC):
     def each_row(self, function: Callable[[Array], Array]) -> Array:
         """A function of each variable's row, a block of rows at a time."""
         blocks = variable_blocks(self.variables, self.samples)
-        return np.concatenate([function(self.rows(np.array(block))) for block in blocks])
+        return np.concatenate(in_parts(lambda block: function(self.rows(np.array(block))), blocks))
 
     def adjusted(self, values: Array) -> tuple[Array, Array]:
         """A response's intercept and slopes on the covariates, and the rest of it."""

@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from gnet.errors import suggestion
+from gnet.running.batches import helped
 from gnet.running.blas import one_blas_thread
 
 P = ParamSpec("P")
@@ -30,14 +31,15 @@ def check_arguments(function: str, given: Collection[str], known: Collection[str
 
 
 def public(function: Callable[P, R]) -> Callable[P, R]:
-    """Names a mistyped argument, and holds BLAS to one thread."""
+    """Names a mistyped argument, and hands threads to gnet in place of BLAS."""
     known = parameters(function)
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values())
 
     @wraps(function)
     def checked(*positional: P.args, **named: P.kwargs) -> R:
         check_arguments(function.__qualname__, () if takes_any else named, known)
-        with one_blas_thread():
+        threads: Any = named.get("threads") if "threads" in known else 1
+        with one_blas_thread(), helped(threads):
             return function(*positional, **named)
 
     return checked

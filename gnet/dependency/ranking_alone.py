@@ -53,4 +53,6 @@ def rank_edges(
     announce(*problem.design.notes, *problem.notes)
     arcs = ranked(problem.design, problem.roles, problem.counts, execution)
     announce(*arcs.notes)
-    return as_table(arcs, problem.roles.known, rows)
+    return problem.design.naming.labelled(
+        as_table(arcs, problem.roles.known, rows), "source", "target"
+    )

@@ -72,7 +72,8 @@ class DependencyNetwork(Result):
         if (screen := self.roles.screen) is None:
             raise AttributeError("Only a screen has effects. Give knockouts= and controls=.")
         order = np.argsort(-abs(screen.z), axis=None, kind="stable")
-        return screen.table(*np.unravel_index(order, screen.z.shape))
+        table = screen.table(*np.unravel_index(order, screen.z.shape))
+        return self.design.naming.labelled(table, "source", "target")
 
     @public
     def network(self, fdr: float = 0.05, *, outcome: Any = None) -> Network:
@@ -150,12 +151,16 @@ class DependencyNetwork(Result):
 
         The score orders the edges and is not a probability; for those, use `network`. It is
         worked out on the first call. `rank_edges` gives the same table without the network.
+
+        Args:
+            top: How many edges. By default all.
         """
         rows = shown(top)
         how = self.execution(
             threads=threads, progress=progress, client=client, checkpoint=checkpoint
         )
-        return as_table(self._ranked(how), self.roles.known, rows)
+        table = as_table(self._ranked(how), self.roles.known, rows)
+        return self.design.naming.labelled(table, "source", "target")
 
     def _ranked(self, execution: Execution) -> Arcs:
         if "_arcs" not in vars(self):
@@ -191,7 +196,9 @@ class DependencyNetwork(Result):
         if the values leave the range of the data.
 
         Args:
-            given: {variable: value} to hold fixed.
+            draws: How many samples.
+            given: The values of any variables to hold fixed, by their names.
+            sweeps: From a measured sample to a draw.
             burn_in, thin, chains: Any of these asks for the paper's long chain: by default 2,500,
                 100 and 1. Its `attrs` then hold `r_hat` and `effective_sample_size` by variable.
         """
@@ -207,10 +214,16 @@ class DependencyNetwork(Result):
         )
 
     def plot(
-        self, ax: Any = None, *, truth: Any = None, top: int = 5000, labels: Any = None
+        self,
+        ax: Any = None,
+        *,
+        truth: Any = None,
+        top: int = 5000,
+        labels: Any = None,
+        colour: Any = None,
     ) -> Any:
         """Draw `network()`; see `gnet.plot.network`."""
-        return self.network().plot(ax, truth=truth, top=top, labels=labels)
+        return self.network().plot(ax, truth=truth, top=top, labels=labels, colour=colour)
 
     def _attributes(self) -> dict[str, Any]:
         shown = {"edges": self.network().edges, "factors": self.factors, "notes": self.notes}
@@ -238,5 +251,5 @@ class DependencyNetwork(Result):
             facts["Known edges"] = (
                 f"{len(roles.known.target):,}, {self._ranked(self.execution()).trust}"
             )
-        tables = {"Most probable edges": network.edges.head(10)}
+        tables = {"Most probable edges": network._shown(network.edges.head(10))}
         return Summary.of("Dependency network", facts, tables, network.notes)

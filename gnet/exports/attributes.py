@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from gnet._version import __version__
-from gnet.errors import InputError
+from gnet.errors import InputError, OutputWarning
 from gnet.exports.graph import Graph
+from gnet.notes import Note, announce
 from gnet.running.batches import ranges, span
 
 RESERVED = {"id", "suid"}  # by CX2, Cytoscape.js and Cytoscape
@@ -37,6 +38,9 @@ def node_table(network: Graph) -> pd.DataFrame:
         raise InputError("Two genes have the same name as text, such as 1 and '1'. Rename one.")
     nodes = network.nodes.reset_index(drop=True)
     nodes.insert(0, "name", network.nodes.index.astype(str), allow_duplicates=True)
+    if ((labels := network.labels()) != network.nodes.index.astype(str)).any():
+        nodes = nodes.drop(columns=[name for name in nodes if str(name).lower() == "label"])
+        nodes["label"] = labels.to_numpy()
     return _with_safe_names(nodes, "node")
 
 
@@ -51,6 +55,11 @@ def _with_safe_names(table: pd.DataFrame, kind: str) -> pd.DataFrame:
             f"Cytoscape cannot hold a {kind} column '{clash[0]}': the name is reserved, or differs "
             "from another only in letter case. Rename the column."
         )
+    for place in np.flatnonzero(names.str.lower() == "selected"):
+        if type_of(table.iloc[:, place]) != "boolean":
+            text = f"Cytoscape has its own column 'selected', so the {kind}s' is 'selected_value'."
+            announce(Note(text, OutputWarning))
+            names = names.delete(place).insert(place, "selected_value")
     return table.set_axis(names, axis=1)
 
 
@@ -79,12 +88,3 @@ def records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
         for row in zip(*columns, strict=True):
             pairs = zip(names, row, strict=True)
             yield dict(pairs) if complete else {k: v for k, v in pairs if v is not None}
-
-
-def label_column(network: Graph) -> str:
-    """A symbol is a better label than a probe's name."""
-    wanted = ("label", "symbol", "gene_symbol")
-    full = (
-        str(c) for c, v in network.nodes.items() if str(c).lower() in wanted and v.notna().all()
-    )
-    return next(full, "name")

@@ -10,9 +10,9 @@ import pandas as pd
 from gnet.exports import style
 from gnet.exports.attributes import (
     edge_table,
-    label_column,
     network_attributes,
     node_table,
+    plain_values,
     records,
     type_of,
 )
@@ -41,19 +41,41 @@ def _discrete(column: pd.Series, looks: dict[Any, str]) -> dict[str, Any]:
     return _mapping("DISCRETE", column, map=[{"v": v, "vp": look} for v, look in looks.items()])
 
 
-def _continuous(column: pd.Series, sizes: tuple[float, float]) -> dict[str, Any]:
-    low, high = style.value_range(column.to_numpy(float))
-    start, end = {"min": low, "minVPValue": sizes[0]}, {"max": high, "maxVPValue": sizes[1]}
+def _continuous(column: pd.Series, stops: list[tuple[float, Any]]) -> dict[str, Any]:
+    starts, ends = (
+        [{side: value, f"{side}VPValue": look} for value, look in stops] for side in ("min", "max")
+    )
     pieces = [
-        {"includeMin": False, "includeMax": False, "max": low, "maxVPValue": sizes[0]},
-        {"includeMin": True, "includeMax": True, **start, **end},
-        {"includeMin": False, "includeMax": False, "min": high, "minVPValue": sizes[1]},
+        {"includeMin": bool(start and end), "includeMax": bool(start and end), **start, **end}
+        for start, end in zip([{}, *starts], [*ends, {}], strict=True)
     ]
     return _mapping("CONTINUOUS", column, map=pieces)
 
 
-def _visual_properties(nodes: pd.DataFrame, edges: pd.DataFrame, label: str) -> dict[str, Any]:
-    size = _continuous(nodes["degree"], style.NODE_SIZES)
+def _scaled(column: pd.Series, sizes: tuple[float, float]) -> dict[str, Any]:
+    return _continuous(
+        column, list(zip(style.value_range(column.to_numpy(float)), sizes, strict=True))
+    )
+
+
+def _node_looks(nodes: pd.DataFrame, shades: style.Colouring | None) -> dict[str, Any]:
+    looks = {}
+    if "regulator" in nodes:
+        looks["NODE_SHAPE"] = _discrete(nodes["regulator"], {True: "diamond"})
+    if shades is not None:
+        column = nodes[shades.column if shades.column in nodes else "selected_value"]
+        known = dict(zip(plain_values(column), shades.colours, strict=True))
+        known.pop(None, None)
+        looks["NODE_BACKGROUND_COLOR"] = (
+            _continuous(column, shades.key) if shades.continuous else _discrete(column, known)
+        )
+    return looks
+
+
+def _visual_properties(
+    nodes: pd.DataFrame, edges: pd.DataFrame, shades: style.Colouring | None
+) -> dict[str, Any]:
+    size = _scaled(nodes["degree"], style.NODE_SIZES)
     colour = _discrete(edges["sign"], {1: style.POSITIVE, -1: style.NEGATIVE})
     return {
         "default": {
@@ -63,7 +85,8 @@ def _visual_properties(nodes: pd.DataFrame, edges: pd.DataFrame, label: str) -> 
                 "NODE_WIDTH": style.NODE_SIZES[0],
                 "NODE_HEIGHT": style.NODE_SIZES[0],
                 "NODE_BACKGROUND_COLOR": style.NODE,
-                "NODE_BORDER_WIDTH": 0,
+                "NODE_BORDER_WIDTH": 1,
+                "NODE_BORDER_COLOR": "#5B7F95",
                 "NODE_LABEL_COLOR": "#000000",
                 "NODE_LABEL_FONT_SIZE": 12,
             },
@@ -76,12 +99,13 @@ def _visual_properties(nodes: pd.DataFrame, edges: pd.DataFrame, label: str) -> 
             },
         },
         "nodeMapping": {
-            "NODE_LABEL": _mapping("PASSTHROUGH", nodes[label]),
+            "NODE_LABEL": _mapping("PASSTHROUGH", nodes["label" if "label" in nodes else "name"]),
+            **_node_looks(nodes, shades),
             "NODE_WIDTH": size,
             "NODE_HEIGHT": size,
         },
         "edgeMapping": {
-            "EDGE_WIDTH": _continuous(edges["weight"], style.EDGE_WIDTHS),
+            "EDGE_WIDTH": _scaled(edges["weight"], style.EDGE_WIDTHS),
             "EDGE_LINE_COLOR": colour,
             "EDGE_TARGET_ARROW_COLOR": colour,
             "EDGE_TARGET_ARROW_SHAPE": _discrete(
@@ -91,9 +115,11 @@ def _visual_properties(nodes: pd.DataFrame, edges: pd.DataFrame, label: str) -> 
     }
 
 
-def write_cx2(network: Graph, file: IO[str]) -> None:
+def write_cx2(network: Graph, file: IO[str], colour: Any = None) -> None:
     about = pd.DataFrame([network_attributes(network)])
     nodes, edges = node_table(network), edge_table(network)
+    if (regulators := style.regulators(network)).any():
+        nodes["regulator"] = regulators
     declared = {
         aspect: {name: {"d": type_of(column)} for name, column in table.items()}
         for aspect, table in {"networkAttributes": about, "nodes": nodes, "edges": edges}.items()
@@ -105,7 +131,9 @@ def write_cx2(network: Graph, file: IO[str]) -> None:
         "networkAttributes": records(about),
         "nodes": ({"id": i, "v": v, "x": x, "y": y} for i, (v, (x, y)) in placed),
         "edges": ({"id": i, "s": s, "t": t, "v": v} for i, (s, t, v) in joined),
-        "visualProperties": [_visual_properties(nodes, edges, label_column(network))],
+        "visualProperties": [
+            _visual_properties(nodes, edges, style.colouring(network.nodes, colour))
+        ],
         "visualEditorProperties": [{"properties": {"nodeSizeLocked": False}}],
     }
     counts = {"nodes": len(nodes), "edges": len(edges)}

@@ -5,25 +5,37 @@ from dataclasses import dataclass
 from html import escape
 from importlib import resources
 from importlib.util import find_spec
+from numbers import Real
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
 
 from gnet.errors import InputError, optional
 from gnet.exports import style
-from gnet.exports.attributes import edge_table, label_column, node_table, records
+from gnet.exports.attributes import records
 from gnet.exports.graph import Graph
-from gnet.exports.layout import positions
+from gnet.exports.layout import positions, seeded_igraph
 from gnet.output.page import page
+from gnet.output.tables import FORMULA
+from gnet.output.wording import worded
 
 MAX_EDGES = 100_000
-STYLE = """
-html, body { height: 100%; margin: 0; font: 14px system-ui, sans-serif; background: #fff }
-#view { height: 100% }
-#panel { position: absolute; top: 10px; left: 10px; max-width: 22em; padding: 10px;
-  background: #fffe; border: 1px solid #ccc; border-radius: 6px; overflow-wrap: anywhere }
-#search { width: 100%; box-sizing: border-box; padding: 4px }
-#details { white-space: pre-line; margin-top: 6px }
-"""
+BODY = """<aside><h1 id="title"></h1><p id="about"></p>
+<input id="search" type="search" placeholder="Find a gene" aria-label="Find a gene" autofocus>
+<ul id="matches" aria-label="Matching genes"></ul>
+<div id="details" role="status"></div><ul id="neighbours" aria-label="Neighbours"></ul>
+<label>Least <span id="weight"></span>: <output id="least"></output>
+<input id="threshold" type="range" min="0" value="0"></label>
+<label>Colour by <select id="colour"></select></label>
+<label><input id="unconnected" type="checkbox"> Show genes without an edge</label>
+<p>Save <button id="png">PNG</button> <button id="svg">SVG</button>
+<button id="csv">Edges as CSV</button></p>
+<details open><summary>Hubs</summary><ul id="hubs"></ul></details>
+<details open><summary id="grouping"></summary><ul id="modules"></ul></details>
+<details open><summary>Notes</summary><ul id="notes"></ul></details></aside>
+<main><div id="view"></div><div id="legend"></div><p id="empty"></p></main>"""
 
 
 def library() -> Path:
@@ -32,34 +44,76 @@ def library() -> Path:
     return max(Path(str(spec.origin)).parent.glob("lib/vis-*/vis-network.min.js"))
 
 
-def as_html(network: Graph) -> str:
+def _own(name: str) -> str:
+    return resources.files("gnet.exports").joinpath(name).read_text("utf-8")
+
+
+def _clusters(network: Graph) -> pd.Series:
+    """Louvain communities, numbered from the largest; 0 for a gene alone."""
+    with seeded_igraph(0) as igraph:
+        graph = igraph.Graph(len(network.nodes), np.column_stack(network.ends()).tolist())
+        found = pd.Series(graph.community_multilevel().membership, network.nodes.index, dtype=int)
+    sizes = found.value_counts().loc[lambda sizes: sizes > 1]
+    return pd.Series(sizes.index.get_indexer(found) + 1, found.index)
+
+
+def _about(network: Graph) -> str:
+    given = network.parameters
+    rates = {"fdr": "False discovery rate", "alpha": "Significance level", "threshold": "Threshold"}
+    said = [
+        f"{words} {given[name]:g}."
+        for name, words in rates.items()
+        if isinstance(given.get(name), Real)
+    ]
+    return " ".join(said) or "No error rate is stated."
+
+
+def as_html(network: Graph, colour: Any = None, unconnected: bool = False) -> str:
     if len(network.edges) > MAX_EDGES:
         raise InputError(f"A browser draws up to {MAX_EDGES:,} edges. Use top(), or write .cx2.")
+    chosen, nodes, grouped = (
+        style.colouring(network.nodes, colour),
+        network.nodes,
+        "module" in network.nodes,
+    )
+    if not grouped:
+        nodes = nodes.assign(module=_clusters(network))
+    colourings = [style.colouring(nodes, name) for name in nodes]
     data = {
-        "nodes": list(records(node_table(network))),
-        "edges": list(records(edge_table(network))),
+        "title": network.method.replace("_", " "),
+        "about": _about(network),
+        "notes": [worded(note) for note in network.notes],
+        "weight": style.weight_name(network),
+        "grouping": "Modules" if grouped else "Modules, as clusters of these edges",
+        "nodes": list(records(nodes.rename(columns=str))),
+        "names": nodes.index.astype(str).tolist(),
+        "labels": network.labels().tolist(),
+        "edges": list(
+            records(network.edges.drop(columns=["source", "target"]).rename(columns=str))
+        ),
         "ends": [end.tolist() for end in network.ends()],
         "positions": positions(network).tolist(),
-        "sizes": style.node_sizes(network).round(1).tolist(),
+        "sizes": style.node_sizes(nodes["degree"]).round(1).tolist(),
+        "regulators": style.regulators(network).tolist(),
         "widths": style.edge_widths(network).round(2).tolist(),
-        "label": label_column(network),
+        "colourings": [own._asdict() for own in colourings if own is not None],
+        "colour": "" if chosen is None else chosen.column,
+        "unconnected": unconnected,
+        "formula": FORMULA,
         "colours": {"positive": style.POSITIVE, "negative": style.NEGATIVE, "node": style.NODE},
     }
-    text = json.dumps(data).replace("<", "\\u003c")  # so that no name can end the script element
-    viewer = resources.files("gnet.exports").joinpath("viewer.js").read_text("utf-8")
-    body = f"""<div id="view"></div>
-<div id="panel"><input id="search" type="search" list="genes" placeholder="Find a gene"
-aria-label="Find a gene"><datalist id="genes"></datalist>
-<div><b style="color:{style.POSITIVE}">&mdash; positive</b>
-<b style="color:{style.NEGATIVE}">&mdash; negative</b></div><div id="details"></div></div>
-<script id="data" type="application/json">{text}</script>
-<script>{library().read_text("utf-8").partition("//# sourceMappingURL")[0]}</script>
-<script>{viewer}</script>"""
-    return page(f"gnet {network.method}", body, STYLE)
+    text = json.dumps(data, default=str).replace("<", "\\u003c")  # no name can end the script
+    viewer = library().read_text("utf-8").partition("//# sourceMappingURL")[0]
+    scripts = (viewer, _own("viewer.js"), _own("figure.js"), _own("panel.js"))
+    body = f'{BODY}<script id="data" type="application/json">{text}</script>'
+    body += "".join(f"<script>{script}</script>" for script in scripts)
+    return page(f"gnet {network.method}", body, _own("viewer.css"))
 
 
-def write_page(network: Graph, file: IO[str]) -> None:
-    file.write(as_html(network))
+def write_page(
+    network: Graph, file: IO[str], colour: Any = None, unconnected: bool = False
+) -> None:
+    file.write(as_html(network, colour, unconnected))
 
 
 @dataclass(frozen=True)
@@ -68,11 +122,14 @@ class Embedded:
 
     network: Graph
     height: int
+    colour: Any
+    unconnected: bool
 
     def _repr_html_(self) -> str:
         size = f"width:100%;height:{int(self.height)}px;border:1px solid #ccc"
-        document = escape(as_html(self.network))
-        return f'<iframe sandbox="allow-scripts" style="{size}" srcdoc="{document}"></iframe>'
+        document = escape(as_html(self.network, self.colour, self.unconnected))
+        allowed = "allow-scripts allow-downloads"
+        return f'<iframe sandbox="{allowed}" style="{size}" srcdoc="{document}"></iframe>'
 
     def __repr__(self) -> str:
         return "An interactive network. Outside a notebook, use net.write('net.html')."

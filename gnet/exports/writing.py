@@ -3,8 +3,9 @@
 import gzip
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 
@@ -52,8 +53,8 @@ WRITERS: dict[str, Writer] = {
     "cyjs": graph_files.write_cyjs,
     "html": write_page,
     "gmt": _write_gmt,
-    "tsv": lambda network, file: write_delimited(network.edges, file, "\t"),
-    "csv": lambda network, file: write_delimited(network.edges, file, ","),
+    "tsv": lambda network, file: write_delimited(network._labelled_edges(), file, "\t"),
+    "csv": lambda network, file: write_delimited(network._labelled_edges(), file, ","),
     "pyscenic": _ranked_arcs(PYSCENIC),
     "beeline": _ranked_arcs(["Gene1", "Gene2", "EdgeWeight"]),
     "dream": _ranked_arcs(None),
@@ -82,8 +83,27 @@ def format_for(path: FilePath, format: str | None) -> str:
     return format
 
 
-def write(network: Graph, path: FilePath, format: str | None) -> None:
+def write(
+    network: Graph,
+    path: FilePath,
+    format: str | None,
+    colour: Any = None,
+    unconnected: bool | None = None,
+) -> None:
     format = format_for(path, format)
+    if colour is not None and format not in ("cx2", "html"):
+        raise InputError(
+            f"A .{format} file has no colours. Leave colour out, or write .cx2 or .html."
+        )
+    # A page keeps every gene for its search, and hides some.
+    if format != "html" and not (
+        format not in ("cx2", "cyjs") if unconnected is None else unconnected
+    ):
+        network = network._connected()
+    writers = WRITERS | {
+        "cx2": partial(write_cx2, colour=colour),
+        "html": partial(write_page, colour=colour, unconnected=bool(unconnected)),
+    }
     with replacing(path) as temporary:
         if format == "xlsx":
             about = pd.DataFrame(
@@ -94,4 +114,4 @@ def write(network: Graph, path: FilePath, format: str | None) -> None:
             opener = gzip.open if str(path).lower().endswith(".gz") else open
             with opener(temporary, "wt", encoding="utf-8", newline="") as file:
                 commas = format == "pyscenic" and _extension(path) == "csv"
-                (_ranked_arcs(PYSCENIC, ",") if commas else WRITERS[format])(network, file)
+                (_ranked_arcs(PYSCENIC, ",") if commas else writers[format])(network, file)

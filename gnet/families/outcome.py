@@ -94,7 +94,9 @@ class Outcome(ABC):
 
     def prediction_table(self, values: Array, samples: pd.Index, intervals: bool) -> Any:
         if intervals:
-            return pd.DataFrame(values, samples, BOUNDS)
+            table = pd.DataFrame(values, samples, BOUNDS)
+            table.attrs = {"class": self.levels[1]} if self.levels else {}
+            return table
         return pd.Series(values[:, 0], samples, name=self.levels[1] if self.levels else self.name)
 
     @property

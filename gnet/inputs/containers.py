@@ -14,6 +14,7 @@ from gnet.inputs.table import Table, check_size
 from gnet.notes import as_notes
 
 MAX_LEVELS = 50
+NO_SHEET = pd.DataFrame()
 
 
 def is_anndata(data: Any) -> bool:
@@ -22,7 +23,7 @@ def is_anndata(data: Any) -> bool:
 
 def sheet_of(data: Any) -> pd.DataFrame:
     """An AnnData's `obs`. Its `raw`, and anything else, has none."""
-    return getattr(data, "obs", pd.DataFrame()) if is_anndata(data) else pd.DataFrame()
+    return getattr(data, "obs", NO_SHEET) if is_anndata(data) else NO_SHEET
 
 
 def as_table(
@@ -99,9 +100,8 @@ def _from_frame(
 ) -> tuple[Any, dict[int, tuple[Any, ...]]]:
     dtypes = frame.dtypes.to_numpy()
     kinds = set(dtypes)
-    sparse = np.array(
-        [isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in dtypes]
-    )
+    zeros = {kind for kind in kinds if isinstance(kind, pd.SparseDtype) and kind.fill_value == 0}
+    sparse = np.array([kind in zeros for kind in dtypes] if zeros else [], bool)
     if sparse.size and sparse.mean() > 0.5:  # the others, such as an outcome, are few
         matrix = _from_sparse_columns(frame if sparse.all() else frame.loc[:, sparse], role)
         if sparse.all():

@@ -70,7 +70,9 @@ class Design:
 
     def copies_among(self, variables: Array) -> tuple[Array, ...]:
         """The groups of copies, numbered by their place among these variables."""
-        groups = (pd.Index(variables).get_indexer(group) for group in self.copies)
+        place = np.full(len(self.names), -1)
+        place[variables] = np.arange(len(variables))
+        groups = (place[group] for group in self.copies)
         return tuple(group[group >= 0] for group in groups if (group >= 0).sum() > 1)
 
     def take(self, variables: Array) -> "Design":

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gnet._types import Array
-from gnet.columns.layout import columns_of, layout_of
+from gnet.columns.layout import columns_of, layout_of, variable_blocks
+from gnet.running.batches import in_parts
 from gnet.storage.schema import stored
 from pyx_core import simd
 from pyx_core.columns import standardise
@@ -72,7 +73,12 @@ class Encoding:
         rows = np.arange(count) if rows is None else rows
         out = simd.empty((len(self.scale), simd.padded(samples, simd.SAMPLE_MULTIPLE)))
         out[:, samples:] = 0
-        standardise(values, rows, self.centre, self.scale, out)
+        in_parts(
+            lambda own: standardise(
+                values, rows, self.centre, self.scale, out, own.start, own.stop
+            ),
+            variable_blocks(*values.shape),
+        )
         for variable, table in self.contrasts.items():
             codes, columns = values[rows[variable]], columns_of(self.extra, variable)
             coded = coded_by(table, codes)

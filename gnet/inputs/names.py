@@ -52,17 +52,29 @@ class Naming:
             f"gnet_{name}": _Shared(known) for name, known in vars(self).items() if known
         }
 
-    def labels(self, names: pd.Index) -> list[str]:
+    def labels(self, names: Iterable[Any]) -> list[str]:
         """Each gene's symbol, or else its name."""
         return [self.symbols.get(name, str(name)) for name in names]
 
+    def of_genes(self, names: Iterable[Any]) -> "Naming":
+        return replace(self, symbols={n: self.symbols[n] for n in names if n in self.symbols})
+
     def labelled(self, table: pd.DataFrame, *columns: str) -> pd.DataFrame:
-        """With labels beside these columns of genes, if any symbol is known."""
-        table = table.copy(deep=False)
-        for column in columns if self.symbols else ():
+        """With labels for these columns of genes, or of tuples of genes, if any symbol is known."""
+        if not self.symbols:
+            return table
+
+        def label(genes: Any) -> Any:
+            return (
+                tuple(self.labels(genes)) if isinstance(genes, tuple) else self.labels([genes])[0]
+            )
+
+        found = {}
+        for column in columns:
+            codes, distinct = pd.factorize(table[column].to_numpy(object))
             name = "label" if len(columns) == 1 else f"{column}_label"
-            table.insert(table.columns.get_loc(column) + 1, name, self.labels(table[column]))
-        return table
+            found[name] = np.fromiter(map(label, distinct), object, len(distinct))[codes]
+        return table.assign(**found)
 
     def genes_for(self, wanted: pd.Index, genes: pd.Index) -> pd.Series:
         """Indexed by the wanted names: the genes that each stands for, or else itself."""
@@ -141,7 +153,8 @@ def tidy_names(
     if symbols is not None:
         pairs = zip(names.tolist(), list(symbols), strict=True)
         naming = replace(
-            naming, symbols={n: s for n, s in pairs if isinstance(s, str) and s not in ("", n)}
+            naming,
+            symbols={n: s for n, s in pairs if isinstance(s, str) and s.strip() not in ("", n)},
         )
     return names, naming, tuple(Note(text, NamesWarning) for text in notes)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from gnet._types import Array
 from gnet.columns.layout import variable_blocks
 from gnet.inputs.table import Table
-from gnet.running.batches import span
+from gnet.running.batches import in_parts, span
 from pyx_core.columns import describe
 
 
@@ -46,7 +46,7 @@ def profile_of(values: Array) -> Profile:
 def profile(table: Table) -> Profile:
     probe = _probe(len(table.samples))
     blocks = variable_blocks(*table.values.shape)
-    parts = [describe(table.dense(span(block)), probe) for block in blocks]
+    parts = in_parts(lambda block: describe(table.dense(span(block)), probe), blocks)
     found = parts[0] if len(parts) == 1 else np.hstack(parts)
     if table.levels:  # coded by first appearance, so that the names of the levels do not matter
         coded = table.names.get_indexer(list(table.levels))
@@ -64,6 +64,8 @@ def canonical_order(stats: Profile, names: pd.Index) -> Array:
     order = np.lexsort((projection, stats.pattern))
     tied = (np.diff(stats.pattern[order]) == 0) & (np.diff(projection[order]) == 0)
     if tied.any():
-        text = np.array(names.astype(str), str)
+        among = order[np.append(tied, False) | np.append(False, tied)]
+        text = np.zeros(len(order), int)
+        text[among] = np.unique(np.array(names[among].astype(str), str), return_inverse=True)[1]
         order = np.lexsort((text, stats.mean.astype(np.float32), projection, stats.pattern))
     return order

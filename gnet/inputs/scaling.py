@@ -13,7 +13,7 @@ from gnet.inputs.profile import Profile, profile_of
 from gnet.inputs.sparse import SparseColumns
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import Transform
-from gnet.running.batches import span
+from gnet.running.batches import in_parts, span
 
 STREAMED_ABOVE = 2**24  # values; a larger sparse matrix is never made dense as a whole
 
@@ -41,7 +41,8 @@ def _moments(
     values = np.empty((0 if streamed else len(order), len(depth)))
     centre, scale = np.empty((2, len(order)))
     slopes = np.empty((len(order), basis.shape[1]))
-    for block in map(span, variable_blocks(len(order), len(depth))):
+
+    def learn(block: slice) -> None:
         part = transform.apply(
             table.dense(order[block]), table.names[order[block]], depth, np.arange(len(depth))
         )
@@ -57,6 +58,8 @@ def _moments(
             centre[block] = part.mean(axis=1)
             slopes[block], scale[block] = _regress(part - centre[block, None], basis)
         scale[block][stats.low == stats.high] = 0
+
+    in_parts(learn, [span(block) for block in variable_blocks(len(order), len(depth))])
     return (centre, slopes, scale), values
 
 

@@ -17,6 +17,7 @@ from gnet.exports.cytoscape import send
 from gnet.exports.graph import Graph
 from gnet.exports.graphs import to_igraph, to_networkx
 from gnet.exports.page import Embedded
+from gnet.exports.style import weight_name
 from gnet.exports.writing import write
 from gnet.inputs.design import Design
 from gnet.inputs.names import as_names, explain_mismatch
@@ -24,6 +25,7 @@ from gnet.notes import Note, Notes
 from gnet.output.result import Result
 from gnet.output.summary import Summary
 from gnet.readers.edges import EdgeColumns, with_roles
+from gnet.running.batches import in_parts
 from gnet.storage.schema import stored
 
 CORE_COLUMNS = ["source", "target", "weight", "sign", "directed"]
@@ -65,15 +67,14 @@ class Network(Graph, Result):
         order = np.argsort(source.astype(np.int64) * len(design.names) + target)
         for key in keys:
             order = order[_stable_order(key[order])]
-        ends = {
-            "source": design.names.take(source[order]),
-            "target": design.names.take(target[order]),
-        }
-        names = dict.fromkeys([*CORE_COLUMNS[2:], *columns])
-        edges = pd.DataFrame(
-            ends | {n: np.broadcast_to(columns[n], len(order))[order] for n in names},
-            copy=False,
-        )
+        names = list(dict.fromkeys([*CORE_COLUMNS, *columns]))
+        columns |= {"source": source, "target": target}
+
+        def in_order(name: str) -> Any:
+            values = np.broadcast_to(columns[name], len(order))[order]
+            return design.names.take(values) if name in CORE_COLUMNS[:2] else values
+
+        edges = pd.DataFrame(dict(zip(names, in_parts(in_order, names), strict=True)), copy=False)
         degree = np.bincount(
             design.places[np.append(source, target)], minlength=len(design.all_names)
         )
@@ -132,13 +133,29 @@ class Network(Graph, Result):
         )._recounted()
 
     def top(self, count: int = 100) -> "Network":
-        """The strongest edges, and the genes that they touch."""
+        """The strongest edges, and the genes that they touch.
+
+        Args:
+            count: How many.
+        """
         ranked = self.edges.sort_values("weight", ascending=False, kind="stable")
-        return self._part(ranked.head(whole("count", count, 0)))
+        part = self._part(ranked.head(whole("count", count, 0)))
+        if len(part.edges) == len(ranked):
+            return part
+        text = f"These are the strongest {len(part.edges):,} of {len(ranked):,} edges."
+        return replace(part, notes=(*self.notes, Note(text)))
 
     def around(self, genes: Any, steps: int = 1) -> "Network":
-        """One or more genes, all within `steps` edges of them, and the edges among these."""
-        names = as_names(genes)
+        """One or more genes, all within `steps` edges of them, and the edges among these.
+
+        Args:
+            genes: Their names or symbols.
+            steps: How far to go.
+        """
+        names, labels = as_names(genes), self.labels()
+        by_label = labels[labels.isin(names.difference(labels.index, sort=False))]
+        if len(by_label):
+            names = names.difference(by_label, sort=False).append(by_label.index)
         if len(absent := names[~names.isin(self.nodes.index)]):
             why = explain_mismatch(absent, self.nodes.index, absent[:0])
             raise InputError(f"'{absent[0]}' is not in the network. {why}")
@@ -150,7 +167,11 @@ class Network(Graph, Result):
         return self._part(self.edges[near[source] & near[target]], names)
 
     def hubs(self, count: int = 20) -> pd.DataFrame:
-        """The genes with the most edges. `annotate` makes node columns of the table."""
+        """The genes with the most edges. `annotate` makes node columns of the table.
+
+        Args:
+            count: How many.
+        """
         source, target = self.ends()
         weight, genes = self.edges["weight"].abs().to_numpy(float), len(self.nodes)
         table = self.nodes[[]].assign(
@@ -158,10 +179,17 @@ class Network(Graph, Result):
             hub_weight=np.bincount(np.append(source, target), np.tile(weight, 2), genes),
         )
         table = table[table["hub_edges"] > 0].nlargest(whole("count", count, 0), list(table))
-        return table.assign(hub_rank=np.arange(1, len(table) + 1))
+        labels = self.labels()[table.index]
+        named = {"label": labels} if (labels != table.index.astype(str)).any() else {}
+        return table.assign(hub_rank=np.arange(1, len(table) + 1), **named)
 
     def annotate(self, table: Any = None, **columns: Any) -> "Network":
-        """With more node columns, by gene: a table, a `Fit`, `Modules`, or mappings."""
+        """With more node columns, by gene: a table, a `Fit`, `Modules`, or mappings.
+
+        Args:
+            table: A table with the genes as its row names, a fit, or modules.
+            columns: More columns, each with its genes' names.
+        """
         if hasattr(table, "eigengenes"):
             table = table.membership
         if hasattr(table, "window_inclusion"):
@@ -192,12 +220,24 @@ class Network(Graph, Result):
             raise AttributeError(f"A network from {self.method} has no {name}.")
         return self.details[name]
 
-    def write(self, path: FilePath, format: str | None = None) -> None:
+    def write(
+        self,
+        path: FilePath,
+        format: str | None = None,
+        *,
+        colour: Any = None,
+        unconnected: bool | None = None,
+    ) -> None:
         """Write .cx2, .graphml, .sif, .cyjs, .html, .gmt, .tsv, .csv or .xlsx, by the extension.
 
-        `format` may also be "pyscenic", "beeline" or "dream", for those tools' edge tables.
+        Args:
+            path: The file.
+            format: "pyscenic", "beeline" or "dream", for those tools' edge tables.
+            colour: The node column that colours a .cx2 or .html. By default any modules.
+            unconnected: Whether to keep genes without an edge. By default the drawings, which are
+                .cx2, .cyjs and .html, leave them out.
         """
-        write(self, path, format)
+        write(self, path, format, colour, unconnected)
 
     def to_igraph(self) -> Any:
         """An igraph Graph with all attributes. It is directed if any edge is."""
@@ -213,24 +253,47 @@ class Network(Graph, Result):
 
         return to_igraph(self.edges, self.nodes, *self.ends(), network_attributes(self))
 
-    def to_cytoscape(self, base_url: str | None = None) -> int:
-        """Open the network, styled, in a running Cytoscape, and return its ID there."""
-        return send(self, base_url)
+    def to_cytoscape(
+        self, base_url: str | None = None, *, colour: Any = None, unconnected: bool = False
+    ) -> int:
+        """Open the network, styled, in a running Cytoscape, and return its ID there.
+
+        Args:
+            base_url: Its address, if that is not the usual one. Others as for `write`.
+        """
+        return send(self, base_url, colour, unconnected)
 
     def plot(
-        self, ax: Any = None, *, truth: Any = None, top: int = 5000, labels: Any = None
+        self,
+        ax: Any = None,
+        *,
+        truth: Any = None,
+        top: int = 5000,
+        labels: Any = None,
+        colour: Any = None,
+        unconnected: bool = False,
     ) -> Any:
         """Draw the network; see `gnet.plot.network`."""
         from gnet import plot
 
-        return plot.network(self, truth, top=top, labels=labels, ax=ax)
+        return plot.network(
+            self, truth, top=top, labels=labels, colour=colour, unconnected=unconnected, ax=ax
+        )
 
-    def show(self, height: int = 600) -> Any:
-        """An interactive view for a notebook, with zoom, gene search and edge details."""
-        return Embedded(self, height)
+    def show(self, height: int = 600, *, colour: Any = None, unconnected: bool = False) -> Any:
+        """The page that `write` gives for .html, inside a notebook."""
+        return Embedded(self, height, colour, unconnected)
 
     def _attributes(self) -> dict[str, Any]:
-        return self.tables() | {"attributes": network_attributes(self)}
+        look = {"labels": self.labels().to_numpy(), "attributes": network_attributes(self)}
+        return self.tables() | {"edges": self.edges} | look
+
+    def _shown(self, table: pd.DataFrame) -> pd.DataFrame:
+        """For people: with the genes' labels, and the weight called what it is."""
+        ends = table.columns.intersection(["source", "target", "regulator"])
+        table = table.assign(**{end: table[end].map(self.labels()) for end in ends})
+        name = weight_name(self)
+        return table if name in table else table.rename(columns={"weight": name})
 
     def summary(self) -> Summary:
         edges, degree = self.edges, self.nodes["degree"]
@@ -240,8 +303,15 @@ class Network(Graph, Result):
             f"{edges['directed'].sum():,} directed",
             "Settings": ", ".join(f"{name}={value}" for name, value in self.parameters.items()),
         }
-        tables = {"Strongest edges": edges.head(10)}
-        tables |= {name.capitalize(): table.head(10) for name, table in self.details.items()}
+        labels, hubs = self.labels(), self.hubs(10)
+        if len(hubs):
+            facts["Hubs"] = ", ".join(
+                f"{labels[gene]} ({n})" for gene, n in hubs["hub_edges"].items()
+            )
+        tables = {"Strongest edges": self._shown(edges.head(10))}
+        tables |= {
+            name.capitalize(): self._shown(table.head(10)) for name, table in self.details.items()
+        }
         return Summary.of(f"Network: {self.method}", facts, tables, self.notes)
 
 

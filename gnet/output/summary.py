@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import pandas as pd
 
+from gnet.output.wording import worded
+
 
 def _cell(value: Any) -> str:
     if isinstance(value, tuple | list):
@@ -34,6 +36,7 @@ class Summary(str):
         notes: Sequence[str],
     ) -> Self:
         tables = {name: _shown(table) for name, table in tables.items() if len(table)}
+        notes = [worded(note) for note in notes]
         width = max(map(len, facts), default=0)
         text = [title, *(f"  {name:<{width}}  {_cell(value)}" for name, value in facts.items())]
         html = [f"<h4>{escape(title)}</h4><table>"]

@@ -3,11 +3,23 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
+from matplotlib.patheffects import withStroke
+from matplotlib.transforms import Bbox
+
 from gnet.exports.style import NEGATIVE, POSITIVE
+from gnet.output.wording import label_of
 
 COLOURS = (POSITIVE, NEGATIVE, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe-Ito
 GREY = "#999999"
 LONGEST_LABEL = 36
+UNCOVERED = 25  # points
+SIDES = {
+    (0, 1): ("center", "bottom"),
+    (0, -1): ("center", "top"),
+    (1, 0): ("left", "center"),
+    (-1, 0): ("right", "center"),
+}
 
 
 def colour(number: int) -> str:
@@ -25,10 +37,7 @@ def axes(ax: Any, width: float = 6, height: float = 4) -> Any:
 
 def text(name: Any, labels: Any = None) -> str:
     """A name as plain text: matplotlib would read $...$ as mathematics."""
-    label = name if labels is None else labels.get(name)
-    shown = str(name if label is None or label != label or label == "" else label)
-    shown = shown if len(shown) <= LONGEST_LABEL else shown[: LONGEST_LABEL - 1] + "…"
-    return shown.replace("$", r"\$")
+    return label_of(name, labels, LONGEST_LABEL).replace("$", r"\$")
 
 
 def metric_name(metric: str) -> str:
@@ -42,17 +51,35 @@ def named(results: Any, name_of: Any) -> Iterable[tuple[str, Any]]:
     return [(name_of(r), r) for r in (results if isinstance(results, list) else [results])]
 
 
-def label_points(ax: Any, points: Any, labels: Iterable[str], size: float = 8) -> None:
-    """Label points in order of priority, skipping any label that would cover an earlier one."""
+def label_points(
+    ax: Any, points: Any, labels: Iterable[str], radii: Any = None, size: float = 8
+) -> None:
+    """In order of priority, each on a side where it covers no earlier label and no leading point.
+
+    `radii` are the markers', in points.
+    """
     ax.autoscale_view()
     ax.figure.draw_without_rendering()
-    taken: list[Any] = []
-    for point, label in zip(points, labels, strict=True):
-        note = ax.annotate(label, point, (0, 5), textcoords="offset points", ha="center", size=size)
-        note.set_in_layout(False)
-        note.set_bbox({"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5})
-        box = note.get_window_extent()
-        if box.count_overlaps(taken):
+    radii, scale = np.full(len(points), 3) if radii is None else radii, ax.figure.dpi / 72
+    centres = ax.transData.transform(np.reshape(points, (-1, 2)))
+    taken = [
+        Bbox([own - r * scale, own + r * scale])
+        for own, r in zip(centres[:UNCOVERED], radii, strict=False)
+    ]
+    for point, label, radius in zip(points, labels, radii, strict=True):
+        for (across, up), (ha, va) in SIDES.items():
+            away = across * (radius + 1.5), up * (radius + 1.5)
+            note = ax.annotate(
+                label, point, away, textcoords="offset points", ha=ha, va=va, size=size
+            )
+            box = note.get_window_extent()
+            if (
+                not box.count_overlaps(taken)
+                and ax.figure.bbox.x0 < box.x0 < box.x1 < ax.bbox.x1 + 8
+            ):
+                note.set(
+                    in_layout=False, path_effects=[withStroke(linewidth=2, foreground="white")]
+                )
+                taken.append(box)
+                break
             note.remove()
-        else:
-            taken.append(box)

@@ -14,6 +14,8 @@ from gnet.output.page import page
 from gnet.output.summary import Summary
 from gnet.storage.atomic import replacing
 
+MOST_DRAWN = 300  # edges
+
 
 def _figure(caption: str, draw: Callable[[Any], Any], height: float = 4.5) -> str:
     figure, image = Figure((7.5, height), layout="constrained"), io.BytesIO()
@@ -31,12 +33,12 @@ def _write(path: FilePath, title: str, parts: list[str], settings: dict[str, Any
 
 
 def selection_report(
-    path: FilePath, fit: Any, validation: Any, sizes: Any, labels: Any, settings: dict[str, Any]
+    path: FilePath, fit: Any, validation: Any, sizes: Any, settings: dict[str, Any]
 ) -> None:
     parts = [
-        fit.summary(labels).html,
-        _figure("Inclusion", lambda ax: plot.inclusion(fit, labels=labels, ax=ax)),
-        _figure("Genes in the best models", lambda ax: plot.model_map(fit, labels=labels, ax=ax)),
+        fit.summary().html,
+        _figure("Inclusion", lambda ax: plot.inclusion(fit, ax=ax)),
+        _figure("Genes in the best models", lambda ax: plot.model_map(fit, ax=ax)),
     ]
     if validation is not None:
         parts.append(validation.summary().html)
@@ -54,10 +56,12 @@ def selection_report(
     _write(path, "gnet select", parts, settings | fit.settings)
 
 
-def network_report(path: FilePath, network: Any, settings: dict[str, Any]) -> None:
+def network_report(path: FilePath, network: Any, written: str, settings: dict[str, Any]) -> None:
+    drawn, colour = min(settings.get("top", MOST_DRAWN), MOST_DRAWN), settings.get("colour")
     parts = [
         network.summary().html,
-        _figure("The network", lambda ax: network.plot(ax, top=300), 7),
+        f"<p>{escape(written)}</p>",
+        _figure("The network", lambda ax: network.plot(ax, top=drawn, colour=colour), 7),
     ]
     if "inclusion" in network.nodes:
         parts.append(_figure("Hubs against predictive genes", lambda ax: plot.hubs(network, ax=ax)))

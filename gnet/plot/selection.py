@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from gnet.errors import InputError
@@ -12,12 +13,16 @@ from gnet.plot.common import COLOURS, GREY, axes, colour, metric_name, named, te
 from gnet.selection.fit import Fit
 
 
+def _labels(fit: Fit, labels: Any) -> Any:
+    return fit.average.design.naming.symbols if labels is None else labels
+
+
 def inclusion(fit: Fit, top: int = 20, *, labels: Any = None, ax: Any = None) -> Any:
     """The most probable genes. The members of a credible set share a colour.
 
     `labels` maps genes to the text to show, such as symbols.
     """
-    shown = fit.inclusion.nlargest(top)
+    shown, labels = fit.inclusion.nlargest(top), _labels(fit, labels)
     ax = axes(ax, 6, 1.2 + 0.22 * len(shown))
     sets = [names for names in fit.credible_sets["predictors"] if len(names) > 1]
     set_of = {name: number for number, names in enumerate(sets) for name in names}
@@ -29,6 +34,11 @@ def inclusion(fit: Fit, top: int = 20, *, labels: Any = None, ax: Any = None) ->
     ax.set_yticks(range(len(shown)), [text(name, labels) for name in shown.index], size=9)
     ax.axvline(0.5, color="black", linestyle=":", linewidth=1)
     ax.set(xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6), xlabel="Posterior inclusion probability")
+    names = {GREY: "Not selected", COLOURS[0]: "Selected"}
+    keys = [
+        Patch(color=c, label=names.get(c, "One of a credible set")) for c in dict.fromkeys(colours)
+    ]
+    ax.legend(handles=keys, frameon=False, fontsize=9, loc="lower right")
     if len(shown) < len(fit.inclusion):
         ax.set_title(f"The top {len(shown)} of {len(fit.inclusion):,} candidates", size=10)
     return ax
@@ -38,7 +48,7 @@ def model_map(
     fit: Fit, top: int = 20, models: int = 40, *, labels: Any = None, ax: Any = None
 ) -> Any:
     """Which gene is in which of the best models. A column is as wide as its model's weight."""
-    best = fit.models.head(models)
+    best, labels = fit.models.head(models), _labels(fit, labels)
     genes = fit.window_inclusion[fit.window_inclusion > 0].nlargest(top).index
     ax = axes(ax, 7, 1.2 + 0.22 * max(len(genes), 3))
     edges = np.append(0, best["weight"].cumsum())
@@ -56,6 +66,8 @@ def model_map(
     ax.set_yticks(range(len(genes)), [text(name, labels) for name in genes], size=9)
     ax.set(xlim=(0, edges[-1]), xlabel="Cumulative weight of the models, best first")
     ax.invert_yaxis()
+    key = Patch(color=COLOURS[0], label="In the model")
+    ax.legend(handles=[key], frameon=False, fontsize=9, loc="lower right", bbox_to_anchor=(1, 1))
     return ax
 
 
@@ -96,13 +108,17 @@ def predictions(predicted: Any, observed: Any, *, ax: Any = None) -> Any:
         ax.axline((observed.mean(),) * 2, slope=1, color="black", linestyle=":", linewidth=1)
         ax.set(xlabel=f"Observed {text(observed.name or '')}", ylabel="Predicted")
         return ax
+    predicted_class = getattr(predicted, "attrs", {}).get("class", getattr(predicted, "name", None))
     place = mean.argsort(kind="stable").argsort() + 1
     for number, level in enumerate(sorted(observed.dropna().unique(), key=str)):
         own = (observed == level).to_numpy()
         marks |= {"fmt": "os"[number], "color": colour(number), "label": text(level)}
         ax.errorbar(place[own], mean[own], None if spread is None else spread[:, own], **marks)
     ax.axhline(0.5, color="black", linestyle=":", linewidth=1)
-    ax.set(ylim=(-0.03, 1.03), xlabel="Samples, by prediction", ylabel="Predicted probability")
+    which = "" if predicted_class is None else f" of {text(predicted_class)}"
+    ax.set(
+        ylim=(-0.03, 1.03), xlabel="Samples, by prediction", ylabel=f"Predicted probability{which}"
+    )
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.legend(title="Observed", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     return ax
@@ -115,7 +131,9 @@ def _own_class_chances(chances: Any, observed: pd.Series, ax: Any) -> Any:
             number + np.linspace(-0.3, 0.3, len(own)), own, "o", markersize=4, color=colour(number)
         )
     ax.set_xticks(range(chances.shape[1]), [text(level) for level in chances.columns])
-    ax.set(ylim=(-0.03, 1.03), xlabel="Observed", ylabel="Predicted probability of that class")
+    ax.set(
+        ylim=(-0.03, 1.03), xlabel="Observed class", ylabel="Predicted probability of that class"
+    )
     return ax
 
 

@@ -51,14 +51,20 @@ class Searcher:
     """Holds the kernels' memory, so that many responses can reuse it."""
 
     def __init__(
-        self, scorer: Scorer, settings: SearchSettings, effort: Effort, by_size: bool = True
+        self,
+        scorer: Scorer,
+        settings: SearchSettings,
+        effort: Effort,
+        by_size: bool = True,
+        factors: int = 0,
     ) -> None:
-        """Unless `by_size`, a run's weights are independent prior odds."""
+        """Unless `by_size`, a run's weights are independent prior odds. The last variables may be
+        hidden `factors`, whose effects are not reported."""
         self.settings, self.effort = settings, effort
         self.sizes = None if settings.paper or not by_size else size_prior(effort.max_size)
         self.explorer = Explorer(scorer, effort.max_models, effort.window)
         sweeps = min(MAX_SWEEPS, 2 * max(effort.min_sweeps, effort.max_steps))
-        self.sampler = InclusionSampler(self.explorer, sweeps)
+        self.sampler = InclusionSampler(self.explorer, sweeps, factors)
 
     def run(
         self, seed: int, number: int = 0, barred: int = -1, weights: Array | None = None
@@ -75,7 +81,8 @@ class Searcher:
                 restarts > 1 and not (budget or settings.restarts or settings.paper)
             )
             steps = effort.stage1, effort.stage2, effort.patience
-            bests = search.bmss(explorer, restarts, *steps, spare)
+            allowed = min(effort.max_steps, 2**30) * explorer.scorer.variables  # as for the sampler
+            bests = search.bmss(explorer, restarts, *steps, spare, allowed)
         else:
             getattr(search, settings.method)(explorer)
         evaluations = explorer.evaluations

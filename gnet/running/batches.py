@@ -22,6 +22,7 @@ from pyx_core.stop import Stop
 T = TypeVar("T")
 Work = Callable[[Any, Stop], T]
 POLL_SECONDS = 0.1  # the caller's thread wakes this often, to notice Ctrl-C
+MOST_PARTS = 8  # at a time, since each holds a block
 QUIET_SECONDS = 2.0  # shorter work shows no progress bar
 
 _worker = threading.local()
@@ -52,6 +53,32 @@ def watched(by_a_person: bool) -> Iterator[None]:
         yield
     finally:
         _worker.watched = False
+
+
+@contextmanager
+def helped(threads: int | None, stop: Stop | None = None) -> Iterator[None]:
+    """Lets `in_parts` and the kernels that get `stop` use these threads, unless within a batch."""
+    before = getattr(_worker, "threads", 1)
+    if stop is not None or not getattr(_worker, "nested", False):
+        _worker.threads = thread_count(threads)
+    if stop is not None:
+        stop.helpers = _worker.threads - 1
+    try:
+        yield
+    finally:
+        _worker.threads = before
+
+
+def allowed_threads() -> int:
+    return int(getattr(_worker, "threads", 1))
+
+
+def in_parts(work: Callable[[Any], T], parts: Sequence[Any]) -> list[T]:
+    """For brief work on arrays, which needs no progress or checkpoint."""
+    if min(allowed_threads(), len(parts)) < 2:
+        return list(map(work, parts))
+    with ThreadPoolExecutor(min(allowed_threads(), MOST_PARTS)) as pool:
+        return list(pool.map(work, parts))
 
 
 def run_one(work: Work[T], batch: Any, stop: Stop) -> T:

@@ -11,13 +11,16 @@ import numpy as np
 
 from gnet._types import Array
 from gnet.columns.protocol import DenseColumns
+from gnet.running.batches import in_parts, ranges, span
 from pyx_core.stop import Stop
 
 FOLDS = 5
 POWERS = (0, 1, 4, 16)  # from all genes alike to the few strongest
 COMPONENTS = (1, 2, 4, 8, 16)
-NEGLIGIBLE = 0.01  # of the mean weight; the genes below it carry less than this share in all
+NEGLIGIBLE = 0.25  # of the mean weight; the many genes below it carry a few percent in all
+LEAST_GAIN = 0.002  # of the error out of fold, for which more components are tried
 KERNEL_SAMPLES = 300  # for each class; with more, products with the data are quicker
+CACHED_VALUES = 2**21  # of the data, multiplied there and back at a time
 PRIOR_ODDS = 0.25  # of any signal, as in the prior on models
 
 
@@ -48,12 +51,12 @@ def _gene_weights(X: Array, residuals: Array, prior: Array) -> Array:
         # The floor keeps clear of denormal numbers, which are slow.
         own[:] = np.maximum(strength, 1e-12 ** (1 / max(power, 1))) ** power * prior
     weights /= weights.sum(axis=2, keepdims=True)
-    return np.asarray(weights * (weights > NEGLIGIBLE / len(X)))
+    return np.asarray(weights * (weights > NEGLIGIBLE * prior / prior.sum()))
 
 
 def _to_slopes(X: Array, weights: Array, duals: Array) -> Array:
     """From powers x folds x classes x samples, to the same by columns."""
-    products = duals.reshape(-1, X.shape[1]).astype(np.float32) @ X.T
+    products = duals.reshape(-1, X.shape[1]).astype(np.float32, copy=False) @ X.T
     products = products.reshape(*duals.shape[:3], -1)
     products *= weights[:, :, None]
     return products
@@ -63,17 +66,29 @@ def _kernels(X: Array, weights: Array, classes: int) -> Callable[[Array], Array]
     """Multiplies by each power's and fold's similarities of the samples."""
     samples = X.shape[1]
     if samples > min(KERNEL_SAMPLES * classes, len(X)):
-        return lambda v: (_to_slopes(X, weights, v).reshape(-1, len(X)) @ X).reshape(v.shape)
-    kernels = np.empty((*weights.shape[:2], samples, samples))
-    for power, fold in np.ndindex(weights.shape[:2]):
-        if fold and not POWERS[power]:
-            kernels[power, fold] = kernels[power, 0]
-            continue
-        kept = np.flatnonzero(weights[power, fold])
+        blocks = [span(block) for block in ranges(len(X), max(64, CACHED_VALUES // samples))]
+
+        def multiply(duals: Array) -> Array:
+            single = duals.astype(np.float32)
+
+            def part(block: slice) -> Array:
+                slopes = _to_slopes(X[block], weights[..., block], single)
+                return np.asarray(slopes.reshape(-1, slopes.shape[-1]) @ X[block])
+
+            return np.reshape(sum(in_parts(part, blocks)), duals.shape).astype(float)
+
+        return multiply
+
+    def kernel(own: Array) -> Array:
+        kept = np.flatnonzero(own)
         rows = X[kept]
-        rows *= np.sqrt(weights[power, fold, kept, None])
-        kernels[power, fold] = rows.T @ rows
-    return lambda v: v @ kernels
+        rows *= np.sqrt(own[kept, None])
+        return np.asarray(rows.T @ rows, float)
+
+    # The first power weighs the genes alike in every fold.
+    found = in_parts(kernel, [weights[0, 0], *weights[1:].reshape(-1, len(X))])
+    kernels = np.reshape(found[:1] * FOLDS + found, (*weights.shape[:2], samples, samples))
+    return lambda duals: duals @ kernels
 
 
 def _inner(a: Array, b: Array) -> Array:
@@ -128,7 +143,8 @@ def fit_dense(
             duals.append(dual * scale[:, None, None, None])
             predictions.append(predicted * scale[:, None, None])
             explained.append(agreement * scale / ((observed**2).sum() + 1e-9))
-            if stop.raised or (step > 2 and (explained[-1] <= explained[-2]).all()):
+            gain = (explained[-1] - explained[-2]) / (1 + 1e-9 - explained[-1])
+            if stop.raised or (step > 2 and gain.max() < LEAST_GAIN):
                 break
     # Each pair of samples meets twice in cross-validation, which doubles its log likelihood ratio.
     free = (columns.effective_samples - 1) * max(classes - 1, 1)

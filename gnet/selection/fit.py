@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import gnet
 from gnet._types import Array, FilePath
 from gnet.declaration.methods import public
-from gnet.dependency.learning import dependency_network
-from gnet.dependency.result import DependencyNetwork
 from gnet.errors import (
     InputError,
     fraction,
@@ -20,6 +19,7 @@ from gnet.inputs.names import Genes
 from gnet.notes import Notes
 from gnet.output.result import Result
 from gnet.output.summary import Summary
+from gnet.output.wording import label_of, worded
 from gnet.running.blas import one_blas_thread
 from gnet.selection import prognosis, scoring
 from gnet.selection.averaging import Average
@@ -328,11 +328,14 @@ class Fit(Result):
         memory: Any = None,
         client: Any = None,
         checkpoint: FilePath | None = None,
-    ) -> DependencyNetwork:
+    ) -> "gnet.DependencyNetwork":
         """The dependency network of the outcome and the genes in `models`, or the given ones.
 
         The arguments are those of `gnet.dependency_network`; `covariates` and `seed` default to
         the fit's.
+
+        Args:
+            genes: By default those in `models`.
         """
         options = {name: v for name, v in locals().items() if name not in ("self", "genes")}
         outcome, design = self.average.outcome, self.average.design
@@ -347,23 +350,26 @@ class Fit(Result):
         if covariates is None and design.covariates is not None:
             options["covariates"] = design.covariates.frame()
         options["seed"] = design.seed if seed is None else seed
-        return dependency_network(data, **options)
+        return gnet.dependency_network(data, **options)
 
     def plot(self, ax: Any = None, *, top: int = 20, labels: Any = None) -> Any:
         """Plot the inclusion probabilities; see `gnet.plot.inclusion`."""
         from gnet import plot
 
-        labels = self.average.design.naming.symbols if labels is None else labels
         return plot.inclusion(self, top, labels=labels, ax=ax)
 
     def _attributes(self) -> dict[str, Any]:
-        adjustment = self.average.design.adjustment
+        adjustment, outcome = self.average.design.adjustment, self.average.outcome
+        fitted = outcome.response(self._linear.fitted[..., None])[..., 0]
         names = "models inclusion window_inclusion credible_sets restarts trace median_model "
         names += "selected family settings max_size_binding inclusion_error notes signal diffuse"
         return {name: getattr(self, name) for name in names.split()} | {
             "covariates": [] if adjustment is None else list(adjustment.names),
             "coefficients": self.coefficients.reset_index(),
             "effects": self.effects.reset_index(),
+            "labels": self.average.design.naming.labels(self.inclusion.index),
+            "levels": list(map(str, outcome.levels)),
+            "fitted": outcome.prediction_table(fitted, self.average.design.samples, False),
         }
 
     def tables(self) -> dict[str, Any]:
@@ -374,14 +380,15 @@ class Fit(Result):
         }
         leading = self._ranked().index
         order = leading.append(self.inclusion.drop(leading).sort_values(ascending=False).index)
-        if symbols := self.average.design.naming.symbols:
-            genes = {"label": self.inclusion.index.to_series().map(symbols)} | genes
+        naming = self.average.design.naming
+        if naming.symbols:
+            genes = {"label": pd.Series(naming.labels(order), order)} | genes
         return {
             "inclusion": pd.DataFrame(genes).loc[order].rename_axis("gene").reset_index(),
-            "models": self.models,
-            "credible_sets": self.credible_sets,
-            "coefficients": self.coefficients.reset_index(),
-            "effects": self.effects.reset_index(),
+            "models": naming.labelled(self.models, "predictors"),
+            "credible_sets": naming.labelled(self.credible_sets, "predictors"),
+            "coefficients": naming.labelled(self.coefficients.reset_index(), "term"),
+            "effects": naming.labelled(self.effects.reset_index(), "term"),
             "restarts": self.restarts,
             "trace": self.trace,
         }
@@ -393,14 +400,21 @@ class Fit(Result):
         genes = pd.DataFrame({"gene": top.index, "inclusion": top.to_numpy()})
         labels = design.naming.symbols or None if labels is None else labels
         if labels is not None:
-            genes.insert(1, "label", [str(labels.get(name, ""))[:50] for name in top.index])
+            genes.insert(1, "label", [label_of(name, labels, 50) for name in top.index])
+
+        def shown(names: Any) -> tuple[str, ...]:
+            pairs = ((str(name), label_of(name, labels, 30)) for name in names)
+            return tuple(name if name == label else f"{name} ({label})" for name, label in pairs)
+
         facts: dict[str, Any] = {
             "Response": outcome.description,
             "Data": f"{len(design.samples):,} samples, {len(self.inclusion):,} candidates",
             "Prior": f"{self.settings['prior']}, max_size {self.max_size}",
             "Search": f"{self.evaluations:,} models scored, {len(self.models):,} kept",
-            "Inclusion": f"Monte Carlo error about {self.inclusion_error:.3f}; sweeps= lowers it",
-            "Selected": self.selected or f"(none). {self._why_nothing()}",
+            "Inclusion": worded(
+                f"Monte Carlo error about {self.inclusion_error:.3f}; sweeps= lowers it"
+            ),
+            "Selected": shown(self.selected) or f"(none). {self._why_nothing()}",
         }
         if self.blend is not None:
             facts["Signal"] = diffuse_signal(self.signal, self.selected, self.diffuse)
@@ -411,13 +425,14 @@ class Fit(Result):
         if len(self.restarts):
             agreeing = self.restarts["found_best"].sum()
             facts["Restarts"] = f"{agreeing} of {len(self.restarts)} agree on the best model"
-        sets = self.credible_sets
+        sets, best = (
+            table.assign(predictors=table["predictors"].map(shown))
+            for table in (self.credible_sets, self.models.head(5))
+        )
         tables = {
             "Most probable genes": genes,
-            "Credible sets: one of these": sets[[len(names) > 1 for names in sets["predictors"]]]
-            if len(sets)
-            else sets,
-            "Best models": self.models.head(5),
+            "Credible sets: one of these": sets[sets["predictors"].map(len) > 1],
+            "Best models": best,
         }
         title = f"{self.settings['method'].upper()} variable selection"
         return Summary.of(title, facts, tables, self.notes)

@@ -18,7 +18,7 @@ from gnet.inputs.design import Design
 from gnet.notes import Note, Notes, announce
 from gnet.regression.search import Findings
 from gnet.regression.settings import Effort
-from gnet.running.batches import Execution, run_batches
+from gnet.running.batches import Execution, allowed_threads, helped, run_batches
 from gnet.selection.credible_sets import credible_sets, leading
 from gnet.selection.fit import Fit
 from gnet.selection.problem import KEPT_GENES, Problem, pose
@@ -85,7 +85,7 @@ def bmss(
         transform: "auto", "none", "log", "log_cpm", "normal_scores" or "counts".
         top_variable: Keep only this many of the most variable genes.
         seed: The same data and seed give the same result.
-        threads: By default all allowed cores. One search uses one.
+        threads: By default all allowed cores. One search gains from them on large matrices.
         progress: By default on, for long work in a terminal or notebook.
         memory: A budget such as "4GB". A job that cannot fit is refused.
 
@@ -164,10 +164,11 @@ def mc3(
 
 def _select(arguments: dict[str, Any]) -> Fit:
     execution, problem = group(Execution, arguments), pose(arguments)
-    design = problem.design()
+    design, threads = problem.design(), allowed_threads()
 
     def solve(design: Design, stop: Stop) -> Fit:
-        return _assemble(problem, design, *problem.solve(design, stop), stop)
+        with helped(threads, stop):
+            return _assemble(problem, design, *problem.solve(design, stop), stop)
 
     if problem.is_brief(design) and not execution.progress:
         fit = solve(design, Stop())

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from gnet.errors import ReliabilityWarning
+from gnet.inputs.names import Naming
 from gnet.notes import Note, Notes
 from gnet.output.result import Result
 from gnet.output.summary import Summary
@@ -47,6 +48,7 @@ class CrossValidation(Result):
     added_value: pd.DataFrame | None
     signatures: pd.DataFrame | None
     event: pd.Series | None
+    naming: Naming  # of the genes that were chosen
 
     @property
     def optimistic(self) -> bool:
@@ -65,7 +67,14 @@ class CrossValidation(Result):
             "added_value": self.added_value,
             "signatures": self.signatures,
         }
-        return {name: table.reset_index() for name, table in found.items() if table is not None}
+        tables = {name: table.reset_index() for name, table in found.items() if table is not None}
+        return tables | {
+            "selection_frequency": self.naming.labelled(tables["selection_frequency"], "gene")
+        }
+
+    def _attributes(self) -> dict[str, Any]:
+        shown = {name: value for name, value in vars(self).items() if name != "naming"}
+        return shown | {"signatures": self.tables().get("signatures")}
 
     def summary(self) -> Summary:
         repeats = self.folds.shape[1]

@@ -10,7 +10,6 @@ from gnet._types import Array
 from gnet.errors import whole
 from gnet.inputs.containers import as_table
 from gnet.inputs.design import Design
-from gnet.inputs.names import Naming
 from gnet.inputs.table import Table
 from gnet.inputs.transforms import DEPTH
 from gnet.selection.averaging import Average
@@ -132,7 +131,6 @@ def _signature(average: Average, variables: Array, target: Array, positive: Any)
         slopes[: len(genes)] -= slopes[: len(genes)].mean(axis=0)
     names = pd.Index([INTERCEPT, *terms.names[: len(genes)], *others], name="term", dtype=object)
     coefficients = np.vstack([target.mean(axis=0) - means @ slopes, slopes])
-    symbols, repeats = design.naming.symbols, design.naming.repeats
     return Signature(
         tuple(design.names.tolist()),
         pd.DataFrame(coefficients, names, outcome.linear_names),
@@ -143,5 +141,5 @@ def _signature(average: Average, variables: Array, target: Array, positive: Any)
         Spread.of(standard[: len(genes)]),
         replace(outcome.take(np.arange(0)), strata=None),
         positive,
-        Naming({n: symbols[n] for n in design.names if n in symbols}, repeats),
+        design.naming.of_genes(design.names),
     )

@@ -177,7 +177,7 @@ class Signature(Result):
     def summary(self) -> Summary:
         facts = {
             "Response": self.outcome.description,
-            "Genes": self.naming.labels(pd.Index(self.chosen)),
+            "Genes": self.naming.labels(self.chosen),
             "Fidelity": f"{self.fidelity:.0%} of the full prediction's variance in the fitted data",
         }
         for line, (name, _) in zip(

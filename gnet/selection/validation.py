@@ -169,6 +169,7 @@ def _validate(
         added_value=added,
         signatures=pd.concat(by_size, names=["genes"]) if sizes else None,
         event=pd.Series(events[:, 0] > 0, samples, name="event") if events.size else None,
+        naming=design.naming.of_genes(chosen),
     )
 
 
@@ -301,7 +302,6 @@ def choose_max_size(
     positive: Any = None,
     candidates: Any = None,
     prior_weights: Any = None,
-    dense: bool | None = None,
     window: float | None = None,
     max_models: int | None = None,
     stage1: int | None = None,
@@ -316,12 +316,15 @@ def choose_max_size(
     progress: bool | None = None,
     memory: Any = None,
 ) -> pd.DataFrame:
-    """For each `max_size`, the length of the list, its genes, and cross-validated metrics.
+    """For each `max_size`, the length of the list, its genes, and the sparse models' metrics.
 
     `chosen` marks the smallest size within 2% of the best error. That row's metrics are a little
-    optimistic, because they took part in the choice. Arguments as for `cross_validate`.
+    optimistic, because they took part in the choice. Others as for `cross_validate`.
+
+    Args:
+        sizes: The values of `max_size` to try.
     """
-    problem, execution = pose(locals()), Execution(threads, progress)
+    problem, execution = pose(locals() | {"dense": False}), Execution(threads, progress)
     design = problem.design()
     sized = [
         replace(problem.settings, max_size=size)

@@ -32,6 +32,7 @@ def _from_version_1(name: str, fields: dict[str, Any]) -> Record:
         fields["blend"] = None
     elif name == "CrossValidation":
         fields |= dict.fromkeys(("intervals", "added_value", "signatures", "event"))
+        fields["naming"] = CLASSES["Naming"]()
     elif name == "Adjustment":
         fields |= {"strata": None, "numbered": ()}
     elif name == "Transform":

@@ -17,7 +17,7 @@ RECORDS = {
         "Fit": "models inclusion window_inclusion credible_sets restart_bests improvements "
         "settings max_size_binding inclusion_error evaluations notes average blend",
         "CrossValidation": "predictions observed metrics folds selection_frequency notes "
-        "intervals added_value signatures event",
+        "intervals added_value signatures event naming",
         "Signature": "chosen coefficients fidelity terms means deviations spread outcome "
         "positive naming",
         "DependencyNetwork": "design roles hidden regressions settings notes counts",

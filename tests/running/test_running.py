@@ -9,12 +9,13 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from stored_examples import checkpointed
-from support import noise, output_of, pairs, python
+from support import Fatal, noise, output_of, pairs, python
 
 import gnet
 from gnet.regression.engine import Job
 from gnet.resampling import bootstrap
-from gnet.running import checkpoint
+from gnet.running import cgroups, checkpoint, cluster
+from gnet.running.batches import Execution, run_batches
 
 X = gnet.simulate(300, 60).X
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -169,7 +170,7 @@ def test_a_cluster_gives_the_threaded_result_even_if_a_worker_dies(tmp_path, mon
         "host": "127.0.0.1",
         "dashboard_address": None,
     }
-    with LocalCluster(**options) as cluster, Client(cluster) as client:
+    with LocalCluster(**options) as local, Client(local) as client:
         small = X.iloc[:, :30]
         assert gnet.bootstrap(gnet.pc, small, 4, client=client).edges.equals(
             gnet.bootstrap(gnet.pc, small, 4).edges
@@ -179,7 +180,7 @@ def test_a_cluster_gives_the_threaded_result_even_if_a_worker_dies(tmp_path, mon
         )
         small.to_csv(tmp_path / "x.csv")
         command = f"network {tmp_path}/x.csv --genes-in columns --out {tmp_path}/n.tsv --scheduler"
-        output_of("from gnet.cli import main; main()", *command.split(), cluster.scheduler_address)
+        output_of("from gnet.cli import main; main()", *command.split(), local.scheduler_address)
         assert pairs(gnet.read_network(tmp_path / "n.tsv")) == pairs(
             gnet.dependency_network(small).network()
         )
@@ -192,3 +193,57 @@ def test_a_cluster_gives_the_threaded_result_even_if_a_worker_dies(tmp_path, mon
         pd.testing.assert_frame_equal(
             found.ranking(client=client), expected.ranking(), check_exact=True
         )
+
+
+def test_an_adaptive_cluster_starts_from_no_worker_and_an_empty_one_is_an_error(monkeypatch):
+    small, options = X.iloc[:, :20], {"host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=0, **options) as local, Client(local) as client:
+        monkeypatch.setattr(cluster, "PATIENCE", 0)
+        with pytest.raises(gnet.InputError, match="no worker"):
+            gnet.bootstrap(gnet.pc, small, 4, client=client)
+        monkeypatch.undo()
+        local.adapt(minimum=0, maximum=1, interval="20ms")
+        found = gnet.bootstrap(gnet.pc, small, 4, client=client)
+    assert found.edges.equals(gnet.bootstrap(gnet.pc, small, 4).edges)
+
+
+def test_a_worker_may_die_while_the_job_is_sent(tmp_path):
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=2, **options) as local, Client(local) as client:
+        work = Fatal(tmp_path / "died", os.getpid())
+        assert run_batches(work, range(5), Execution(client=client), "") == [0, 2, 4, 6, 8]
+    assert (tmp_path / "died").exists()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "proc/self/cgroup": "0::/slurm/job_7/step_0/task_0",
+            "sys/fs/cgroup/slurm/job_7/memory.max": "2000000000",
+            "sys/fs/cgroup/slurm/job_7/step_0/memory.max": "max",
+            "sys/fs/cgroup/slurm/job_7/step_0/cpu.max": "150000 100000",
+        },
+        {
+            "proc/self/cgroup": "9:memory:/slurm/job_7/step_0\n4:cpu,cpuacct:/docker/elsewhere",
+            "sys/fs/cgroup/memory/memory.limit_in_bytes": "9223372036854771712",
+            "sys/fs/cgroup/memory/slurm/job_7/memory.limit_in_bytes": "2000000000",
+            "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us": "150000",
+            "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us": "100000",
+        },
+    ],
+)
+def test_limits_are_read_from_nested_control_groups(tmp_path, monkeypatch, files):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    monkeypatch.setattr(cgroups, "ROOT", tmp_path)
+    assert (cgroups.memory_limit.__wrapped__(), cgroups.core_limit.__wrapped__()) == (2e9, 1.5)
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_one_large_fit_is_the_same_on_any_threads(rng, binary):
+    values = rng.normal(size=(700, 6500))
+    y = values[:, 0] - values[:, 6000] + rng.normal(size=700)
+    one, three = (gnet.bmss(values, y > 0 if binary else y, threads=t) for t in (1, 3))
+    assert one.inclusion.equals(three.inclusion) and one.signal.equals(three.signal)
