@@ -68,19 +68,41 @@ FEATURES: dict[str, tuple[Any, str, str]] = {
         f"{NETWORK} liquid --given two",
         "liquid_association_network(X, s$two)",
     ),
+    "bmss and a signature": (
+        lambda X, s: gnet.bmss(X, s.y).signature(10),
+        f"{SELECT} y --signature 10 --out fitted",
+        "signature(bmss(X, s$y), 10)",
+    ),
+    "score of a saved fit": (
+        lambda X, s: gnet.load(s.attrs["fit"]).score(X, s.y, 0.95),
+        "score --response y fit.gnet",
+        "score(load_result(saved), X, s$y, 0.95)",
+    ),
+    "time course": (
+        lambda X, s: gnet.dependency_network(X, time=s.time).network(),
+        f"{NETWORK} dependency --time time",
+        "dependency_network(X, time = s$time)",
+    ),
+    "screen": (
+        lambda X, s: gnet.dependency_network(X, knockouts=s.guide, controls="none").network(),
+        f"{NETWORK} dependency --knockouts guide --controls none",
+        "dependency_network(X, knockouts = setNames(s$guide, rownames(s)), controls = 'none')",
+    ),
+    "modules": (lambda X, s: gnet.modules(X), "modules --out modules", "modules(X)"),
+    "activities": (
+        lambda X, s: gnet.activities(X, s.attrs["regulons"]),
+        "activities --out a.tsv {X} regulons.tsv",
+        "activities(X, regulons)",
+    ),
 }
 READ_IN_R = """library(gnet); options(warn = -1)
 X <- read_matrix('{0}/x.parquet', genes_in = 'columns'); s <- read_samples('{0}/s.csv')
+saved <- '{0}/fit.gnet'; regulons <- '{0}/regulons.tsv'
 """
 
 
 def _inputs() -> Iterator[tuple[str, pd.DataFrame]]:
     yield "Golub, 38 × 100", gnet.datasets.golub().X.iloc[:, 1000:1100]
-    mixed = gnet.simulate(200, 200, seed=21).X
-    yield (
-        "200 × 200, half binary",
-        mixed.assign(**{gene: mixed[gene] > 0.5 for gene in mixed.columns[::2]}),
-    )
     yield "2,000 × 100 counts", gnet.simulate(100, 2000, counts=5, seed=22).X
     yield "`all_leukemia`, 128 × 1,000", most_variable(leukaemia(), 1000)
 
@@ -93,21 +115,19 @@ def features() -> Iterator[Row]:
         sheet = pd.DataFrame(
             {"y": y, "two": y > 0, "three": pd.qcut(y, 3, list("abc")), "time": np.exp(y)}
         )
+        sheet["guide"] = np.resize(["none", X.columns[0], "none", X.columns[2]], len(X))
         with tempfile.TemporaryDirectory() as folder:
+            sheet.attrs = {"fit": f"{folder}/fit.gnet", "regulons": f"{folder}/regulons.tsv"}
+            gnet.bmss(X, y).save(sheet.attrs["fit"])
+            regulons = {"source": np.resize(list("ABCDE"), X.shape[1]), "target": X.columns}
+            pd.DataFrame(regulons).to_csv(sheet.attrs["regulons"], sep="\t", index=False)
             X.to_parquet(Path(folder, "x.parquet"))
             sheet.to_csv(Path(folder, "s.csv"), index_label="sample")
             calls = "\n".join(f"seconds({call})" for *_, call in FEATURES.values())
             from_r = in_r(READ_IN_R.format(folder) + calls)
             for (name, (call, command, _)), r in zip(FEATURES.items(), from_r, strict=True):
-                shell = [
-                    sys.executable,
-                    "-m",
-                    "gnet",
-                    *command.split(),
-                    "x.parquet",
-                    "--samples",
-                    "s.csv",
-                ]
+                words = (command if "{X}" in command else command + " {X}").format(X="x.parquet")
+                shell = [sys.executable, "-m", "gnet", *words.split(), "--samples", "s.csv"]
                 yield {
                     "Data": label,
                     "Feature": name,

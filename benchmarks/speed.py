@@ -52,6 +52,7 @@ def _real_outcomes() -> Iterator[tuple[str, str, pd.DataFrame, Any]]:
     nki = gnet.read_matrix(reference("breast_cohorts/nki70.tsv"), "columns")
     yield "nki70", "cox", nki.iloc[:, 7:], nki[["time", "event"]].to_numpy(float)
     for name, (X, y) in tasks.items():
+        X, y = X[y.notna().to_numpy()], y.dropna()
         if y.dtype.kind == "f" and y.nunique() > 2:
             yield name, "gaussian", X, y.to_numpy()
         else:
@@ -63,12 +64,12 @@ def _beside_abess(family: str, X: Any, y: Any, **options: Any) -> tuple[float, f
     import abess
 
     kinds = {
-        "gaussian": "Linear",
-        "binomial": "Logistic",
-        "multinomial": "Multinomial",
-        "cox": "CoxPH",
+        "gaussian": abess.LinearRegression,
+        "binomial": abess.LogisticRegression,
+        "multinomial": abess.MultinomialRegression,
+        "cox": abess.CoxPHSurvivalAnalysis,
     }
-    values, peer = np.ascontiguousarray(X), getattr(abess, f"{kinds[family]}Regression")
+    values, peer = np.ascontiguousarray(X), kinds[family]
     y = y if family in ("gaussian", "cox") else y.astype(int)
     named = {"family": family} if family == "multinomial" else {}
     ours = seconds(lambda: gnet.bmss(values, y, threads=1, **named).predict(values[:10]), 0.3)

@@ -1,5 +1,6 @@
 """From the Golub leukaemia matrix to selected genes and a Cytoscape network."""
 
+import textwrap
 import time
 from pathlib import Path
 
@@ -12,8 +13,10 @@ start = time.perf_counter()
 fit = gnet.bmss(X, y)
 print(f"The genes that best separate ALL from AML ({time.perf_counter() - start:.2f} s):")
 for gene, inclusion in fit.inclusion.nlargest(5).items():
-    print(f"  {inclusion:.2f}  {gene:<18}{genes.description[gene][:58]}")
-print("Many genes would do, so they share the probability.")
+    symbol = genes.symbol.dropna().get(gene, gene)
+    print(f"  {inclusion:.2f}  {symbol:<10}{textwrap.shorten(genes.description[gene], 64)}")
+print("Many genes would do, so they share the probability. Three are enough:")
+print(fit.signature(3).formula)
 
 start = time.perf_counter()
 metrics = gnet.cross_validate(X, y).metrics
@@ -27,5 +30,5 @@ print(f"The network of all genes has {len(network.edges):,} edges at FDR 0.05 ({
 
 path = Path("demo-output", "golub.cx2")
 path.parent.mkdir(exist_ok=True)
-network.annotate(fit, description=genes.description).write(path)
+network.annotate(fit).annotate(genes).write(path)
 print(f"Wrote {path}; open it in Cytoscape.")

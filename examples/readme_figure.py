@@ -8,14 +8,11 @@ import gnet
 
 X, y, genes = gnet.datasets.golub()
 figure, (left, right) = pyplot.subplots(
-    1, 2, figsize=(11, 4.4), layout="constrained", width_ratios=[2, 3]
+    1, 2, figsize=(11, 4.6), layout="constrained", width_ratios=[1, 2]
 )
-gnet.bmss(X, y).plot(left, top=12, labels=genes.description).set_xlim(0, 0.25)
-network = gnet.dependency_network(X, top_variable=600).network(fdr=0.2)
-hubs = network.nodes.degree.nlargest(4).index
-network.around(hubs, steps=4).plot(
-    right, labels=genes.description.str.extract(r"^([A-Z][A-Z0-9]{2,}) ")[0].fillna(" ")
-)
-for label in right.texts:
-    label.set_visible(label.get_text() != " ")
+fit = gnet.bmss(X, y)
+fit.plot(left, top=10, labels=genes.symbol).set_xlim(0, 0.3)
+network = gnet.association_network(X[fit.signal.nlargest(30).index]).top(60)
+change = {"AML over ALL": X[y == "AML"].mean() - X[y == "ALL"].mean()}
+network.annotate(genes, **change).plot(right, colour="AML over ALL")
 figure.savefig(Path(__file__).parents[1] / "docs" / "golub.png", dpi=90)

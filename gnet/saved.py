@@ -3,6 +3,7 @@
 from typing import IO, Any
 
 # Importing a result makes its records known to the archive.
+import gnet.dependency.result
 import gnet.programs.modules
 import gnet.selection.fit
 import gnet.selection.out_of_fold

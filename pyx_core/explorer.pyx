@@ -97,7 +97,8 @@ cdef class Explorer:
     cdef double look_beyond(self, const Model* base) noexcept nogil:
         cdef Model larger
         cdef int i, j, count
-        cdef double score, value, margin = SCREENING_MARGIN if self.scorer.estimates else ROUNDING_MARGIN
+        cdef double score, value
+        cdef double margin = SCREENING_MARGIN if self.scorer.estimates else ROUNDING_MARGIN
         if base.size == self.max_size:
             self.offset, self.top = -INFINITY, BARRED
             return self.visit(base)

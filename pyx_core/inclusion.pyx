@@ -191,7 +191,7 @@ cdef class InclusionSampler:
             self.open_seat(model)
             add(model, self.explorer.draw_addition())
         self.values[chain] = self.explorer.visit(model)
-        for i in range(BURN_IN):
+        for _ in range(BURN_IN):
             self.sweep(chain, True)
             if self.seated > self.genes:
                 self.seat(self.genes)

@@ -16,8 +16,8 @@ PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 SECTIONS = {
     "Input": "read_matrix read_samples read_annotation read_genes from_r datasets.golub "
     "datasets.golub_folder simulate Simulation",
-    "Selection": "bmss sss mc3 log_marginal_likelihood Fit cross_validate CrossValidation "
-    "choose_max_size optimistic_cross_validate BMSSRegressor BMSSClassifier",
+    "Selection": "bmss sss mc3 log_marginal_likelihood Fit Signature cross_validate "
+    "CrossValidation choose_max_size optimistic_cross_validate BMSSRegressor BMSSClassifier",
     "Dependency and association": "dependency_network DependencyNetwork rank_edges "
     "association_network liquid_association_network",
     "Modules and activities": "modules Modules activities",

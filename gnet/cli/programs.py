@@ -22,7 +22,7 @@ def _options(step: Step, described: o.Group) -> o.Group:
 
 def modules() -> o.Command:
     groups = {
-        "Input": o.READING | o.only(o.INPUT, ["categorical"]),
+        "Input": o.READING | o.only(o.INPUT, ["categorical", "annotation"]),
         "Options": _options(Step.of(gnet.modules), FOR_MODULES),
     }
     return o.Command(_modules, "expression", groups)

@@ -18,7 +18,7 @@ WRITTEN = {
 
 def rank() -> o.Command:
     offered = o.INPUT | DESCRIBED | o.SEARCH
-    taken = {*Step.of(gnet.rank_edges).arguments, *o.READING, "categorical"}
+    taken = {*Step.of(gnet.rank_edges).arguments, *o.READING, "categorical", "annotation"}
     groups = {
         "Input": o.only(offered, taken),
         "Edge tables": o.EDGE_COLUMNS,

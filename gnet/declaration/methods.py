@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from gnet.errors import suggestion
+from gnet.errors import InputError, suggestion
 from gnet.running.batches import helped
 from gnet.running.blas import one_blas_thread
 
@@ -35,8 +35,13 @@ def public(function: Callable[P, R]) -> Callable[P, R]:
     known = parameters(function)
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values())
 
+    switches = {name for name, own in known.items() if own.annotation in (bool, bool | None)}
+
     @wraps(function)
     def checked(*positional: P.args, **named: P.kwargs) -> R:
+        for name in switches:
+            if isinstance(named.get(name), str):  # "no" would count as true
+                raise InputError(f"{name} must be True or False, not '{named[name]}'.")
         check_arguments(function.__qualname__, () if takes_any else named, known)
         threads: Any = named.get("threads") if "threads" in known else 1
         with one_blas_thread(), helped(threads):

@@ -40,8 +40,12 @@ def rank_edges(
 ) -> pd.DataFrame:
     """Directed edges, best first: source, target, score and sign. It takes GRNBoost2's place.
 
-    The table is that of `dependency_network(...).ranking(top)`, with the same arguments, and
-    comes several times sooner.
+    The table is that of `dependency_network(...).ranking(top)`, and comes several times sooner.
+
+    The other arguments are those of `dependency_network`.
+
+    Args:
+        top: How many edges. By default all.
 
     Example:
         >>> data = gnet.simulate(genes=30, samples=300)

@@ -154,6 +154,7 @@ class DependencyNetwork(Result):
 
         Args:
             top: How many edges. By default all.
+            client, checkpoint: As for `dependency_network`.
         """
         rows = shown(top)
         how = self.execution(
@@ -170,7 +171,11 @@ class DependencyNetwork(Result):
 
     @public
     def regulons(self, fdr: float = 0.05) -> pd.DataFrame:
-        """The regulators' edges in `network(fdr)`: source, target, and probability times sign."""
+        """The regulators' edges in `network(fdr)`: source, target, and probability times sign.
+
+        Args:
+            fdr: For a `DependencyNetwork`, the share of the edges that may be false.
+        """
         edges, names = self.network(fdr).regulons(), self.design.names
         others = names.delete(self.roles.regulators)
         others = others if self.roles.screen is None else others.difference(self.roles.screen.names)
@@ -226,7 +231,9 @@ class DependencyNetwork(Result):
         return self.network().plot(ax, truth=truth, top=top, labels=labels, colour=colour)
 
     def _attributes(self) -> dict[str, Any]:
-        shown = {"edges": self.network().edges, "factors": self.factors, "notes": self.notes}
+        network = self.network()._attributes()
+        shown = {key: network[key] for key in ("edges", "nodes", "labels")}
+        shown |= {"factors": self.factors, "notes": self.notes}
         return shown | ({} if self.roles.screen is None else {"effects": self.effects})
 
     def tables(self) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import gzip
 import re
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -95,15 +94,13 @@ def write(
         raise InputError(
             f"A .{format} file has no colours. Leave colour out, or write .cx2 or .html."
         )
-    # A page keeps every gene for its search, and hides some.
-    if format != "html" and not (
-        format not in ("cx2", "cyjs") if unconnected is None else unconnected
-    ):
+    if unconnected is None:
+        unconnected = format not in ("cx2", "cyjs", "html")
+    options = {} if colour is None else {"colour": colour}
+    if format == "html":  # it keeps every gene for its search, and hides some
+        options["unconnected"] = unconnected
+    elif not unconnected:
         network = network._connected()
-    writers = WRITERS | {
-        "cx2": partial(write_cx2, colour=colour),
-        "html": partial(write_page, colour=colour, unconnected=bool(unconnected)),
-    }
     with replacing(path) as temporary:
         if format == "xlsx":
             about = pd.DataFrame(
@@ -114,4 +111,5 @@ def write(
             opener = gzip.open if str(path).lower().endswith(".gz") else open
             with opener(temporary, "wt", encoding="utf-8", newline="") as file:
                 commas = format == "pyscenic" and _extension(path) == "csv"
-                (_ranked_arcs(PYSCENIC, ",") if commas else writers[format])(network, file)
+                writer: Any = _ranked_arcs(PYSCENIC, ",") if commas else WRITERS[format]
+                writer(network, file, **options)

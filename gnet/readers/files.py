@@ -180,6 +180,9 @@ def read_annotation(path: FilePath, *, sheet: str | None = None) -> pd.DataFrame
 
     Of a GCT or featureCounts file, it reads the columns that are not samples; of a single-cell
     container, its table of genes.
+
+    Args:
+        sheet: A sheet of a workbook that has several.
     """
     source = Source.at(path, sheet, folder=True)
     if (read := _format_of(source).genes) is not None:

@@ -137,7 +137,7 @@ def network_effort(
         patience=200 if candidates <= 16 else _clip(ease / 16, 1, 10),
         chains=32,
         min_sweeps=_clip(ease * 2, 16, 1024),
-        max_steps=20_000 if candidates <= 32 else 1400 if factors else 2000,  # factors mix faster
+        max_steps=20_000 if candidates <= 32 else 2000,
         tolerance=0.005 if candidates <= 32 else 0.2,
         threshold=0.85,
         decisive_tolerance=0.03,

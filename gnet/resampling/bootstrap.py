@@ -98,6 +98,7 @@ def bootstrap(
     test, and fill a network of pure noise with edges.
 
     Args:
+        replicates: How many subsets.
         method: Such as `gnet.pca_cmi`, or any function from a DataFrame to a network.
         share: The share of the samples in each subset.
         client, checkpoint: As for `dependency_network`.

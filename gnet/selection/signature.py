@@ -167,9 +167,11 @@ class Signature(Result):
 
     def _attributes(self) -> dict[str, Any]:
         shown = {"genes": self.genes, "formula": self.formula, "fidelity": self.fidelity}
-        return (
-            shown | self.tables() | {"covariates": list(self.terms.names.difference(self.chosen))}
-        )
+        return (shown | self.tables()) | {
+            "covariates": list(self.terms.names.difference(self.chosen)),
+            "family": self.outcome.family,
+            "levels": list(map(str, self.outcome.levels)),
+        }
 
     def tables(self) -> dict[str, Any]:
         return {"coefficients": self.naming.labelled(self.coefficients.reset_index(), "term")}

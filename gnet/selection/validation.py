@@ -274,6 +274,8 @@ def optimistic_cross_validate(
     """The paper's scheme: search once on all samples, and only reweight the models in each fold.
 
     It reports high accuracy on pure noise. Use it to compare with the paper, not as evidence.
+
+    Arguments as for `cross_validate`.
     """
     problem, execution = pose(locals()), Execution(threads, progress)
     design = problem.design()

@@ -88,7 +88,12 @@ def _discrete(table: Table, variables: Array, tail: float) -> tuple[MitData, Not
 
 @public
 def mit_score(discrete: Any, arcs: Any, alpha: float = 0.95) -> float:
-    """The MIT score (de Campos 2006) of the graph with these (parent, child) arcs."""
+    """The MIT score (de Campos 2006) of the graph with these (parent, child) arcs.
+
+    Args:
+        arcs: Pairs of genes, a table of them, or a network.
+        alpha: The confidence level of the score's tests.
+    """
     table = join(discrete).table
     if isinstance(arcs, Network):
         arcs = arcs.edges

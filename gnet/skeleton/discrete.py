@@ -60,6 +60,10 @@ def discretize(
 
     Tied values share a bin. Missing values stay missing, and categories keep one code each.
     `transform` comes first, as in `bmss`, so that the bins do not follow depth.
+
+    Args:
+        bins: How many.
+        method: "width" or "frequency".
     """
     table = as_table(X)
     values, notes = table.dense(), table.notes

@@ -87,6 +87,10 @@ def cmi(
     """The Gaussian mutual information of two columns given others, in nats.
 
     It is -log(1 - r^2) / 2 for their partial correlation r, so it sees linear dependence only.
+
+    Args:
+        a, b: The names of two genes.
+        given: The genes to condition on.
     """
     joined = join(as_table(X) if covariates is None else X, covariates=covariates)
     others = as_names(() if given is None else given)

@@ -200,8 +200,8 @@ def test_network_sample_and_evaluate(run, tmp_path):
     scores = dict(line.split("\t") for line in run("evaluate ranked.tsv truth.tsv").splitlines())
     expected = gnet.evaluate(gnet.load("net.gnet").ranking(), DATA.truth)["AUPR"]
     assert float(scores["AUPR"]) == pytest.approx(expected, abs=1e-5)
-    run("rank x.tsv.gz --samples sheet.csv --candidates state --out alone.tsv")
-    assert (tmp_path / "alone.tsv").read_text() == (tmp_path / "ranked.tsv").read_text()
+    run("rank x.tsv.gz --samples sheet.csv --candidates state --annotation genes.csv --out a.tsv")
+    assert (tmp_path / "a.tsv").read_text() == (tmp_path / "ranked.tsv").read_text()
     run("network x.tsv.gz --samples sheet.csv --method association --outcome state --out h.graphml")
     assert gnet.read_network("h.graphml").nodes.inclusion["G1"] > 0.9
 
@@ -279,3 +279,10 @@ def test_a_missing_extra_gives_the_install_command():
     out = output_of(code)
     assert 'pip install ".[plot]"' in out
     assert 'pip install ".[r]"' in out
+
+
+def test_a_report_counts_and_ranks_the_whole_network(run, tmp_path):
+    run("network x.tsv.gz --genes-in rows --method association --top 3 --out n.tsv --report r.html")
+    whole, report = gnet.association_network(DATA.X), (tmp_path / "r.html").read_text()
+    assert f"3 of {len(whole.edges)} edges" in report
+    assert f"{whole.hubs(1).index[0]} ({whole.nodes.degree.max()}" in report

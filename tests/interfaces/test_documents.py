@@ -31,6 +31,11 @@ def test_the_api_page_is_current_and_complete():
     assert all(f"`gnet.{name}" in page for name in gnet.__all__)
 
 
+def test_the_r_functions_are_current():
+    script = runpy.run_path(str(ROOT / "scripts" / "r_functions.py"))
+    assert script["SCRIPT"].read_text("utf-8") == script["render"]()
+
+
 def test_links_lead_somewhere():
     for page in PAGES:
         for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text("utf-8")):
@@ -41,7 +46,8 @@ def test_the_demo_writes_a_network_that_ndex_reads(tmp_path, monkeypatch, capsys
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(ROOT / "examples" / "demo.py"))
     network = RawCX2NetworkFactory().get_cx2network("demo-output/golub.cx2")
-    assert len(network.get_nodes()) == 3051
+    ends = {edge[end] for edge in network.get_edges().values() for end in "st"}
+    assert set(network.get_nodes()) == ends
     assert f"{len(network.get_edges()):,} edges" in capsys.readouterr().out
 
 

@@ -1,7 +1,11 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from sklearn.metrics import auc, roc_auc_score
+from statsmodels.duration.survfunc import SurvfuncRight
 
 import gnet
 from gnet import plot
@@ -84,3 +88,32 @@ def test_results_show_as_html_with_names_as_text(ax):
         assert "&lt;i&gt;" in result._repr_html_()
         assert "<i>" not in result._repr_html_()
     assert gnet.pca_cmi(X, 99).plot(ax).texts[0].get_text() == "No edges"
+
+
+def test_validation_plots_agree_with_independent_curves():
+    classes = pd.Series(np.where(Y > 0, "ill", "well"), X.index)
+    chance = gnet.bmss(X[X.columns[2:]].assign(G2=X.G2), classes, positive="ill").predict(X)
+    curve = max(plot.roc(chance, classes).lines, key=lambda line: len(line.get_xdata()))
+    assert auc(*curve.get_data()) == pytest.approx(roc_auc_score(classes == "ill", chance))
+    validation = gnet.cross_validate(X, classes, 3, signatures=[1, 2], positive="ill")
+    assert "ill" in plot.calibration(validation).get_xlabel()
+    assert [1, 2] in [list(line.get_xdata()) for line in plot.signature_sizes(validation).lines]
+
+    followed = pd.DataFrame({"time": np.exp(-Y), "event": np.arange(90) % 4 > 0})
+    groups = gnet.bmss(X, followed).risk_groups(X)
+    low = followed[groups == "low"]
+    expected = SurvfuncRight(low.time, low.event).surv_prob
+    drawn = plot.kaplan_meier(groups, followed).lines[0].get_ydata()
+    assert set(np.round(expected, 9)) <= set(np.round(drawn, 9))
+
+
+def test_a_drawing_leaves_out_unconnected_genes_and_labels_the_hub(ax):
+    edges = pd.DataFrame({"source": "hub", "target": [f"t{i}" for i in range(80)]})
+    nodes = pd.DataFrame({"symbol": {"hub": "MYC", "alone": "TP53"}})
+    nodes = nodes.reindex(["hub", "alone", *edges.target])
+    gnet.Network.from_edges(edges, nodes).plot(ax)
+    ax.figure.draw_without_rendering()
+    shown = [text for text in ax.texts if text.get_visible()]
+    assert {"MYC"} == {"MYC", "TP53"} & {text.get_text() for text in shown}
+    boxes = [text.get_window_extent().padded(-1) for text in shown]
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))

@@ -56,11 +56,12 @@ def network():
 )
 def test_round_trip(tmp_path, extension, names):
     network, path = make(names), tmp_path / f"net.{extension}"
-    network.write(path)
+    network.write(path, unconnected=True)
     again = gnet.read_network(path)
     pd.testing.assert_frame_equal(again.edges[network.edges.columns], network.edges)
     if "sv" not in extension:
-        pd.testing.assert_frame_equal(again.nodes, network.nodes)
+        nodes = again.nodes.drop(columns="regulator", errors="ignore")  # for Cytoscape's shapes
+        pd.testing.assert_frame_equal(nodes, network.nodes)
 
 
 def test_cx2_follows_cytoscapes_rules(network, tmp_path):
@@ -73,7 +74,7 @@ def test_cx2_follows_cytoscapes_rules(network, tmp_path):
     assert list(aspects)[:6] == order.split()
     assert list(aspects)[-1] == "status"
     assert all(len(aspects[item["name"]]) == item["elementCount"] for item in aspects["metaData"])
-    assert len({(node["x"], node["y"]) for node in aspects["nodes"]}) == 6
+    assert len({(node["x"], node["y"]) for node in aspects["nodes"]}) == 5
     look = aspects["visualProperties"][0]
     mapped = {
         name: m["definition"]["attribute"]
@@ -81,6 +82,7 @@ def test_cx2_follows_cytoscapes_rules(network, tmp_path):
     }
     wanted = {
         "NODE_LABEL": "name",
+        "NODE_SHAPE": "regulator",
         "NODE_WIDTH": "degree",
         "EDGE_WIDTH": "weight",
         "EDGE_LINE_COLOR": "sign",
@@ -93,7 +95,7 @@ def test_cx2_follows_cytoscapes_rules(network, tmp_path):
 
 def test_other_readers_get_every_attribute(network, tmp_path):
     for extension in ("cx2", "graphml", "cyjs"):
-        network.write(tmp_path / f"n.{extension}")
+        network.write(tmp_path / f"n.{extension}", unconnected=True)
     ndex = RawCX2NetworkFactory().get_cx2network(str(tmp_path / "n.cx2"))
     assert [node["v"]["name"] for node in ndex.get_nodes().values()] == NAMES
     assert ndex.get_edges()[1]["v"] == {"weight": 0.8, "sign": -1, "directed": True}
@@ -109,6 +111,19 @@ def test_other_readers_get_every_attribute(network, tmp_path):
     assert {edge["data"]["source"] for edge in elements["edges"]} < {
         node["data"]["id"] for node in elements["nodes"]
     }
+
+
+def test_cytoscape_gets_labels_colours_and_its_own_selected(network, tmp_path):
+    network = network.annotate(symbol={"=A1": "ZYX", "NA": " "}, selected={"007": 0.5})
+    with pytest.warns(gnet.OutputWarning, match="selected_value"):
+        network.write(tmp_path / "n.cx2", colour="fold")
+    ndex = RawCX2NetworkFactory().get_cx2network(str(tmp_path / "n.cx2"))
+    nodes = [node["v"] for node in ndex.get_nodes().values()]
+    assert [node["label"] for node in nodes] == ["ZYX", *NAMES[1:5]]
+    assert nodes[4]["selected_value"] == 0.5
+    assert '"NODE_BACKGROUND_COLOR":{"type"' in (tmp_path / "n.cx2").read_text().replace(" ", "")
+    with pytest.raises(gnet.InputError, match="fold"):
+        network.write(tmp_path / "n.cx2", colour="folds")
 
 
 def test_graphml_follows_cytoscapes_rules(network, tmp_path):
@@ -193,7 +208,8 @@ def test_top_and_around(network):
         network.around("ALONE")
 
 
-def test_to_cytoscape_sends_a_file(network, tmp_path):
+@pytest.mark.parametrize("address", ["one", "and another, in the same process"])
+def test_to_cytoscape_sends_a_file(network, tmp_path, address):
     received = []
 
     class Cytoscape(http.server.BaseHTTPRequestHandler):

@@ -56,5 +56,5 @@ def test_modules_and_hubs_become_node_columns(rng, tmp_path):
     network = gnet.dependency_network(X).network()
     network.annotate(gnet.modules(X)).annotate(network.hubs(1)).write(tmp_path / "n.cx2")
     nodes = gnet.read_network(tmp_path / "n.cx2").nodes
-    assert nodes.module[X.columns].tolist() == [1] * 20 + [0] * 20
+    assert nodes.module.to_dict() == dict.fromkeys(X.columns[:20], 1)
     assert nodes.hub_edges.dropna().to_dict() == {"g0": network.nodes.degree["g0"]}

@@ -1,5 +1,7 @@
 import dataclasses
 import json
+import subprocess
+import sys
 import zipfile
 from datetime import date
 from pathlib import Path
@@ -40,6 +42,14 @@ def test_every_result_comes_back_whole(tmp_path):
         assert again.summary() == result.summary()
         categories = [[n.category for n in getattr(r, "notes", ())] for r in (again, result)]
         assert categories[0] == categories[1]
+
+
+def test_a_fresh_process_opens_each_kind():
+    """Results are imported on use, and `load` must know them all."""
+    code = "import sys, gnet; [gnet.load(path) for path in sys.argv[1:]]"
+    paths = sorted((Path(__file__).parents[1] / "fixtures" / "results-v2").glob("*.gnet"))
+    assert paths
+    subprocess.run([sys.executable, "-c", code, *paths], check=True)
 
 
 def test_a_type_without_a_schema_is_refused(tmp_path):

@@ -84,7 +84,7 @@ def test_noise_selects_nothing(rng, family):
 @pytest.mark.parametrize("family", ["linear", "logistic"])
 def test_inclusion_and_credible_sets_are_calibrated(rng, family):
     given, true, covered = [], [], []
-    for _ in range(250):
+    for _ in range(600 if family == "linear" else 250):
         X = correlated(rng, 100, 150, 0.9)
         active = rng.choice(X.columns, rng.integers(0, 5), replace=False)
         eta = X[active] @ rng.normal(size=len(active))

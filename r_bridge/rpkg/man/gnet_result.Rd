@@ -6,14 +6,12 @@
 \alias{print.gnet_summary}
 \alias{print.gnet_result}
 \alias{coef.gnet_fit}
+\alias{coef.gnet_signature}
+\alias{effects.gnet_result}
 \alias{as.data.frame.gnet_fit}
 \alias{as.data.frame.gnet_network}
 \alias{as.data.frame.gnet_dependency_network}
 \alias{as.data.frame.gnet_cross_validation}
-\alias{plot.gnet_fit}
-\alias{plot.gnet_network}
-\alias{plot.gnet_dependency_network}
-\alias{plot.gnet_cross_validation}
 \title{Methods for results}
 \usage{
 \method{summary}{gnet_result}(object, ...)
@@ -24,6 +22,10 @@
 
 \method{coef}{gnet_fit}(object, ...)
 
+\method{coef}{gnet_signature}(object, ...)
+
+\method{effects}{gnet_result}(object, ...)
+
 \method{as.data.frame}{gnet_fit}(x, row.names = NULL, optional = FALSE, ...)
 
 \method{as.data.frame}{gnet_network}(x, row.names = NULL, optional = FALSE, ...)
@@ -31,27 +33,17 @@
 \method{as.data.frame}{gnet_dependency_network}(x, row.names = NULL, optional = FALSE, ...)
 
 \method{as.data.frame}{gnet_cross_validation}(x, row.names = NULL, optional = FALSE, ...)
-
-\method{plot}{gnet_fit}(x, top = 20, ...)
-
-\method{plot}{gnet_network}(x, ...)
-
-\method{plot}{gnet_dependency_network}(x, ...)
-
-\method{plot}{gnet_cross_validation}(x, ...)
 }
 \arguments{
-\item{...}{Passed to the plotting function.}
+\item{...}{Not used.}
 
 \item{x, object}{A result.}
 
 \item{row.names, optional}{Not used.}
-
-\item{top}{How many genes to draw.}
 }
 \value{
-\code{coef()} gives the model-averaged coefficients. \code{as.data.frame()} gives a fit's genes, a
-network's edges or a cross-validation's predictions.
+\code{coef()} gives the coefficients, and \code{effects()} odds or hazard ratios with intervals.
+\code{as.data.frame()} gives a fit's genes, a network's edges or a cross-validation's predictions.
 }
 \description{
 Results are plain lists of vectors and data frames. They survive \code{\link[=saveRDS]{saveRDS()}}, and these methods
@@ -63,6 +55,6 @@ leukaemia <- golub()
 fit <- bmss(leukaemia$X, leukaemia$y)
 summary(fit)
 head(coef(fit))
-plot(fit)
+effects(fit)
 \dontshow{\}) # examplesIf}
 }

@@ -7,6 +7,8 @@ test_that("each method gives Python's numbers", {
     "gnet.bmss(X, y > 0).predict(X)" = predict(bmss(x, classes), x),
     "gnet.bmss(X, y > 0, strata=np.arange(80) % 8).inclusion" =
       bmss(x, classes, strata = 0:79 %% 8)$inclusion,
+    "gnet.bmss(X, y).signature(2).predict(X)" = predict(signature(bmss(x, outcome), 2), x),
+    "gnet.bmss(X, y).score(X, y)" = score(bmss(x, outcome), x, outcome),
     "gnet.sss(X, y, 900).models.weight" = sss(x, outcome, evaluations = 900)$models$weight,
     "gnet.mc3(X, y, 900).models.weight" = mc3(x, outcome, evaluations = 900)$models$weight,
     "gnet.log_marginal_likelihood(X, y)" = log_marginal_likelihood(x, outcome),
@@ -45,7 +47,11 @@ test_that("errors and warnings are plain conditions", {
   expect_match(conditionMessage(error), "^prior must be one of")
   flat <- cbind(values, flat = 1)
   expect_warning(bmss(flat, outcome, genes_in = "columns"), class = "gnet_left_out_warning")
-  expect_error(bmss(simulated$X, outcome, typo = 1), "typo", class = "gnet_error")
+  expect_error(bmss(simulated$X, outcome, typo = 1), "unused argument \\(typo")
+  expect_error(bmss(simulated$X), "argument \"y\" is missing")
+  expect_error(hubs(dependency_network(simulated$X)), "network\\(\\) gives its edges")
+  expect_error(bmss(simulated$X, outcome, dense = "yes"), "TRUE or FALSE")
+  expect_error(pc(simulated$X, alpha = list(1, "a")), "^[^{}]*$", class = "gnet_error")
 })
 
 test_that("an interrupt stops long work, and progress shows", {

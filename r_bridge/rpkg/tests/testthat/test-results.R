@@ -44,7 +44,7 @@ test_that("a network keeps its attributes and the user's columns", {
   graph <- as.igraph(found)
   expect_identical(igraph::E(graph)$sign, found$edges$sign)
   expect_identical(igraph::graph_attr(graph, "method"), "pc")
-  again <- read_network(write_network(found, tempfile(fileext = ".cx2")))
+  again <- read_network(write_network(found, tempfile(fileext = ".graphml")))
   expect_identical(again$nodes$fold_change, found$nodes$fold_change)
   expect_equal(nrow(top(found, 2)$edges), 2)
 })
