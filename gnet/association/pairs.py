@@ -164,10 +164,10 @@ def association_network(
     Edges have `association`, `p_value` and `q_value`; `weight` is the absolute association.
 
     Args:
-        fdr: The share of the edges that may be false.
         X: A matrix; or a `DependencyNetwork`, or its draws. The test never counts more
             observations than were measured.
         method: "kendall" (tau-b), "spearman" or "pearson".
+        fdr: The share of the edges that may be false.
         draws: How many to take from a `DependencyNetwork`.
         outcome: A variable of that network; the nodes gain their inclusion in its regression.
 

@@ -113,7 +113,7 @@ def test_a_drawing_leaves_out_unconnected_genes_and_labels_the_hub(ax):
     nodes = nodes.reindex(["hub", "alone", *edges.target])
     gnet.Network.from_edges(edges, nodes).plot(ax)
     ax.figure.draw_without_rendering()
-    shown = [text for text in ax.texts if text.get_visible()]
+    shown = [text for text in ax.texts if text.get_text()]
     assert {"MYC"} == {"MYC", "TP53"} & {text.get_text() for text in shown}
     boxes = [text.get_window_extent().padded(-1) for text in shown]
     assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))

@@ -107,6 +107,10 @@ for_cohort <- function(arguments) {
     candidates = setdiff(intersect(genes, names(study$sheet)), rownames(study$values))
   ))
   given <- Filter(Negate(is.null), arguments)
+  for (role in intersect(c("covariates", "strata", "candidates"), names(given))) {
+    value <- given[[role]] # of one sample, it would pass for the name of a column
+    if (length(value) == 1 && (is.numeric(value) || is.factor(value))) given[[role]] <- list(value)
+  }
   c(given, defaults[setdiff(names(defaults), names(given))])
 }
 

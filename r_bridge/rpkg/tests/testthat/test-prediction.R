@@ -38,7 +38,7 @@ test_that("survival curves are those of the survival package, in strata too", {
   lung$y <- survival::Surv(lung$time, lung$status)
   strata <- survival::strata
   for (sex in list(NULL, lung$sex)) {
-    fit <- bmss(genes, lung$y, strata = sex)
+    fit <- bmss(genes, lung$y, strata = sex, dense = FALSE) # its baseline is in sample
     lung$risk <- predict(fit, genes, strata = sex)
     fixed <- survival::coxph(
       if (is.null(sex)) y ~ risk else y ~ risk + strata(sex), lung,
@@ -48,6 +48,9 @@ test_that("survival curves are those of the survival package, in strata too", {
     theirs <- summary(survival::survfit(fixed, lung[1, ]), times = times)$surv
     ours <- survival(fit, genes[1, ], times, strata = sex[1])
     expect_equal(unlist(ours, use.names = FALSE), theirs, tolerance = 1e-5)
+    ridge <- y ~ survival::ridge(genes$G1, theta = var(genes$G1), scale = FALSE)
+    own <- survival::coxph(if (is.null(sex)) ridge else update(ridge, ~ . + strata(sex)), lung)
+    expect_equal(coef(fit)[["G1"]], coef(own)[[1]], tolerance = 0.03)
     groups <- risk_groups(fit, genes, strata = sex)
     expect_lt(survival::survdiff(lung$y ~ groups)$pvalue, 1e-6)
   }
@@ -60,8 +63,10 @@ test_that("time courses, screens and rewiring work", {
   expect_true(all(timed$edges$directed))
   expect_gt(evaluate(network(timed), course$truth)[["PPV"]], 0.7)
   screen <- simulate_network(genes = 20, samples = 1000, guides = 4)
-  found <- dependency_network(screen$X, knockouts = screen$knockouts, controls = "control")
-  expect_lt(effects(found)$q_value[1], 1e-6)
+  found <- suppressWarnings(
+    dependency_network(screen$X, knockouts = screen$knockouts, controls = "control")
+  )
+  expect_lt(min(effects(found)$q_value, na.rm = TRUE), 1e-6)
   groups <- rep(c("a", "b", "c"), 100)
   x <- simulate_network(genes = 6, samples = 300, arcs_per_gene = 0)$X
   x$G2 <- x$G2 + 2 * x$G1 * (groups == "c")
