@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+import gnet
 from gnet.cli.options import EDGE_COLUMNS, EDGE_FILES, Arguments, only
 from gnet.declaration.methods import BY_SAMPLE
 from gnet.errors import InputError, optional, suggestion
@@ -19,7 +20,6 @@ from gnet.network.network import Network
 from gnet.network.reading import read_network
 from gnet.output.tables import write_delimited, write_workbook
 from gnet.readers import files
-from gnet.saved import load
 from gnet.storage.atomic import replacing, writable
 
 IN_FOLDER = re.compile(
@@ -225,7 +225,7 @@ def cluster(scheduler: str | None) -> Iterator[Any]:
 
 
 def load_result(path: Path, kind: Any, maker: str) -> Any:
-    result = load(path / "fit.gnet" if path.is_dir() else path)
+    result = gnet.load(path / "fit.gnet" if path.is_dir() else path)
     if not isinstance(result, kind):
         raise InputError(f"'{path}' holds a {type(result).__name__}. Give the file from {maker}.")
     return result

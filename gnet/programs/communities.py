@@ -1,7 +1,6 @@
 """Groups of genes that follow one eigengene. Rows are genes, whose products are correlations."""
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
 
 from gnet._types import Array
 from gnet.calibration.discoveries import discoveries, q_values, screening_level
@@ -46,6 +45,8 @@ def _directions(rows: Array, labels: Array, least: int) -> Array:
 
 def _merged(axes: Array) -> Array:
     """Each eigengene's group."""
+    from scipy.cluster.hierarchy import fcluster, linkage  # slow to import, and `load` comes here
+
     if len(axes) < 2:
         return np.zeros(len(axes), int)
     apart = np.maximum(1 - np.abs(axes @ axes.T)[np.triu_indices(len(axes), 1)], 0)

@@ -37,21 +37,26 @@ def log_spreads(design: Design) -> Array | None:
     return np.where(places >= 0, spreads, np.inf)
 
 
-def _forward(columns: Array, target: Array, penalty: Array, count: int) -> tuple[Array, Array]:
-    """The columns in the order that most lowers the target's ridge loss, and each step's slopes."""
-    gram, cross = columns @ columns.T + penalty, columns @ target
+def _forward(columns: Array, target: Array, pull: Array, count: int) -> tuple[Array, Array]:
+    """The columns in the order that most lowers the target's ridge loss, and each step's slopes.
+
+    The slopes' product with `pull` is penalised too.
+    """
+    cross, variance = columns @ target, (columns**2).sum(axis=1) + pull**2 + RIDGE
     chosen: list[int] = []
-    left, variance, axes = cross.copy(), np.diag(gram).copy(), np.zeros((count, len(gram)))
+    left, (gram, axes) = cross.copy(), np.zeros((2, count, len(columns)))
     slopes = np.zeros((count, *cross.shape))
     for step in range(count):
         gains = (left**2).sum(axis=1) / np.maximum(variance, 1e-12)
         gains = gains if step else (cross**2).sum(axis=1)  # one gene can cancel no depth
         gains[chosen] = -1
         chosen.append(best := int(gains.argmax()))
-        axes[step] = (gram[best] - axes[:, best] @ axes) / np.sqrt(variance[best])
+        gram[step] = columns @ columns[best] + pull * pull[best]
+        gram[step, best] += RIDGE
+        axes[step] = (gram[step] - axes[:, best] @ axes) / np.sqrt(variance[best])
         left -= np.outer(axes[step], left[best] / np.sqrt(variance[best]))
         variance -= axes[step] ** 2
-        slopes[step, chosen] = np.linalg.solve(gram[chosen][:, chosen], cross[chosen])
+        slopes[step, chosen] = np.linalg.solve(gram[: step + 1, chosen], cross[chosen])
     return np.array(chosen), slopes
 
 
@@ -81,20 +86,20 @@ def project(average: Average, blend: Blend, sizes: list[int], positive: Any) -> 
     eta = (blend.fitted + blend.held_out) / 2
     columns, outcome, most = design.matrix[: len(design.names)], average.outcome, int(max(sizes))
     genes = eta - design.columns.fixed.T @ (design.columns.fixed @ eta) / len(eta)
-    penalty, (terms, table) = RIDGE * np.eye(len(columns)), _terms(design)
+    pull, (terms, table) = np.zeros(len(columns)), _terms(design)
     if terms.relative:  # choose among the logs that the formula will use
         logs = terms.measured(table.dense())
         logs -= np.median(logs - logs.mean(axis=1, keepdims=True), axis=0)
         places, columns = design.names.get_indexer(terms.names[: len(logs)]), columns.copy()
-        columns[places], pull = design.columns.standardised(logs), 1 / (logs.std(axis=1) + 1e-6)
-        penalty[np.ix_(places, places)] += DEPTH_VARIANCE * len(eta) * np.outer(pull, pull)
+        columns[places] = design.columns.standardised(logs)
+        pull[places] = np.sqrt(DEPTH_VARIANCE * len(eta)) / (logs.std(axis=1) + 1e-6)
     # Choosing few genes of many makes a formula too bold, by as much as inner folds show.
     folds = inner_folds(np.arange(len(eta)), outcome.balanced_by(), design.seed)
     held_out = np.repeat((eta - genes)[None], most, axis=0)
     for test in (folds == fold for fold in np.unique(folds)):
-        slopes = _forward(columns[:, ~test], genes[~test], penalty, most)[1]
+        slopes = _forward(columns[:, ~test], genes[~test], pull, most)[1]
         held_out[:, test] += columns[:, test].T @ slopes
-    (order, steps), at = _forward(columns, genes, penalty, most), outcome.likelihood_at()
+    (order, steps), at = _forward(columns, genes, pull, most), outcome.likelihood_at()
     level, target, found = eta.mean(axis=0), blend.without_strata(eta, design), []
     offset = np.tile(level[:, None], len(eta))
     for size in map(int, sizes):
