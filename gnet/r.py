@@ -76,8 +76,8 @@ def _explained(error: Exception) -> str:
         return for_r(str(error))
     if isinstance(error, MemoryError):
         return "Out of memory. Use fewer genes (`top_variable`), or set `memory`."
-    if typo := re.search(r"unexpected keyword argument (.*)", str(error)):
-        return f"Unused argument {typo[1]}"
+    if typo := re.search(r"unexpected keyword argument ('\w*')", str(error)):
+        return f"Unused argument {typo[1]}. The help page lists the arguments."
     return "gnet cannot use these arguments. Check their types and lengths against the help page."
 
 

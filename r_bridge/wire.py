@@ -46,7 +46,8 @@ def _vector(values: Any) -> Wire:
     kind = pd.api.types.infer_dtype(column, skipna=True)
     if kind == "categorical":
         codes = _bytes(column.cat.codes, "i4")
-        levels = _text(column.cat.categories)
+        names = column.cat.categories
+        levels = _text(names.astype(str).str.upper() if names.inferred_type == "boolean" else names)
         return {
             "kind": "factor",
             "data": codes,

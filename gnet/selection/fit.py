@@ -368,7 +368,7 @@ class Fit(Result):
             "coefficients": self.coefficients.reset_index(),
             "effects": self.effects.reset_index(),
             "labels": self.average.design.naming.labels(self.inclusion.index),
-            "levels": list(map(str, outcome.levels)),
+            "levels": list(outcome.levels),
             "fitted": outcome.prediction_table(fitted, self.average.design.samples, False),
         }
 

@@ -170,7 +170,7 @@ class Signature(Result):
         return (shown | self.tables()) | {
             "covariates": list(self.terms.names.difference(self.chosen)),
             "family": self.outcome.family,
-            "levels": list(map(str, self.outcome.levels)),
+            "levels": list(self.outcome.levels),
         }
 
     def tables(self) -> dict[str, Any]:

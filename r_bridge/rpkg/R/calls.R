@@ -94,6 +94,16 @@ network_method <- function(method) {
   as_wire(list(kind = "function", name = name))
 }
 
+# One sample may be a vector. Its covariate would pass for the name of a column.
+for_one_sample <- function(arguments) {
+  if (is.vector(arguments$newdata, "numeric")) arguments$newdata <- t(arguments$newdata)
+  for (role in intersect(c("covariates", "strata", "candidates"), names(arguments))) {
+    value <- arguments[[role]]
+    if (length(value) == 1 && mode(value) == "numeric") arguments[[role]] <- list(value)
+  }
+  arguments
+}
+
 # New samples need no genes_in, and their sample data supply the covariates.
 for_cohort <- function(arguments) {
   object <- arguments[["object"]]
@@ -107,16 +117,12 @@ for_cohort <- function(arguments) {
     candidates = setdiff(intersect(genes, names(study$sheet)), rownames(study$values))
   ))
   given <- Filter(Negate(is.null), arguments)
-  for (role in intersect(c("covariates", "strata", "candidates"), names(given))) {
-    value <- given[[role]] # of one sample, it would pass for the name of a column
-    if (length(value) == 1 && (is.numeric(value) || is.factor(value))) given[[role]] <- list(value)
-  }
   c(given, defaults[setdiff(names(defaults), names(given))])
 }
 
 # The data, and whatever comes before them, go by position.
 call_declared <- function(name, arguments) {
-  if ("newdata" %in% names(arguments)) arguments <- for_cohort(arguments)
+  if ("newdata" %in% names(arguments)) arguments <- for_cohort(for_one_sample(arguments))
   if ("FUN" %in% names(arguments)) arguments$FUN <- network_method(arguments$FUN)
   place <- match(TRUE, names(arguments) %in% c("X", "newdata"), 0)
   data <- if (place > 0) arguments[[place]]

@@ -1,7 +1,7 @@
 #' Draw results
 #'
-#' A fit shows its likeliest genes, a cross-validation its predictions, and a network its connected
-#' genes, with regulators as squares. For a network to explore, give [write_network()] an `.html`.
+#' A fit shows its likeliest genes, and a network its connected genes, with regulators as squares.
+#' For a network to explore, give [write_network()] an `.html`.
 #'
 #' @param x A result.
 #' @param top How many genes to draw or, in a network, to label.
@@ -33,6 +33,17 @@ plot.gnet_fit <- function(x, top = 20, ...) {
     xlim = c(0, 1), col = colours[["positive"]], xlab = "Posterior inclusion probability"
   ), ...)
   invisible(x)
+}
+
+# In order of priority, each above its point unless it would cover an earlier label.
+label_points <- function(x, y, labels, size = 0.7) {
+  width <- graphics::strwidth(labels, cex = size)
+  height <- 1.3 * graphics::strheight("X", cex = size)
+  kept <- logical(length(x))
+  for (i in seq_along(x)) {
+    kept[i] <- !any(kept & abs(x - x[i]) < (width + width[i]) / 2 & abs(y - y[i]) < height)
+  }
+  if (any(kept)) graphics::text(x[kept], y[kept], labels[kept], adj = c(0.5, -0.2), cex = size)
 }
 
 # Each node's colour, and the key.
@@ -69,16 +80,20 @@ plot.gnet_network <- function(x, colour = NULL, top = 60, ...) {
     shading <- node_colours(values, is.numeric(values) && colour != "module")
     names(shading$key) <- paste(colour, names(shading$key))
   }
-  labels[rank(-igraph::degree(graph), ties.method = "first") > top] <- NA
+  layout <- igraph::norm_coords(igraph::layout_with_fr(graph, weights = NA))
+  clipping <- graphics::par(xpd = TRUE)
+  on.exit(graphics::par(clipping))
+  own_layout <- !any(c("layout", "vertex.label") %in% ...names())
+  size <- min(8, 45 / sqrt(nrow(nodes)))
   draw(igraph::plot.igraph, list(
-    x = graph, layout = igraph::layout_with_fr(graph, weights = NA),
-    vertex.size = min(8, 45 / sqrt(nrow(nodes))), vertex.color = shading$fill,
+    x = graph, layout = layout, vertex.size = size, vertex.color = shading$fill,
     vertex.shape = ifelse(nodes$name %in% x$edges$source[x$edges$directed], "square", "circle"),
-    vertex.frame.color = "grey50", vertex.label = labels, vertex.label.dist = 1,
-    vertex.label.color = "black", vertex.label.cex = 0.7, vertex.label.family = "sans",
+    vertex.frame.color = "grey50", vertex.label = if (own_layout) NA else labels,
     edge.color = colours[ifelse(igraph::E(graph)$sign < 0, "negative", "positive")],
     edge.arrow.mode = 2 * igraph::E(graph)$directed, edge.arrow.size = 0.3
   ), ...)
+  hubs <- utils::head(order(-igraph::degree(graph)), top)
+  if (own_layout) label_points(layout[hubs, 1], layout[hubs, 2] + size / 200, labels[hubs])
   key <- c(colours[1:2], shading$key)
   graphics::legend(
     "bottomleft", names(key),
@@ -92,22 +107,5 @@ plot.gnet_network <- function(x, colour = NULL, top = 60, ...) {
 #' @export
 plot.gnet_dependency_network <- function(x, ...) {
   plot.gnet_network(c(unclass(x)[c("edges", "nodes", "labels")], list(attributes = list())), ...)
-  invisible(x)
-}
-
-#' @rdname plots
-#' @export
-plot.gnet_cross_validation <- function(x, ...) {
-  predicted <- x$predictions
-  shown <- "Predicted"
-  if (is.factor(x$observed)) shown <- paste("Probability of", levels(x$observed)[2])
-  if (!is.null(x$event)) shown <- "Log hazard ratio"
-  if (is.data.frame(predicted)) {
-    predicted <- as.matrix(predicted)[cbind(seq_along(x$observed), as.integer(x$observed))]
-    shown <- "Probability of the observed class"
-  }
-  draw(graphics::plot, list(
-    x = x$observed, y = predicted, xlab = "Observed", ylab = paste0(shown, ", out of fold")
-  ), ...)
   invisible(x)
 }

@@ -30,8 +30,10 @@ bridge <- function() {
 install_from <- function(source) {
   home <- file.path(tools::R_user_dir("gnet", "data"), "venv")
   python <- file.path(home, "bin", "python")
+  wanted <- paste0(source, "[plot]") # the network page needs it
+  if (startsWith(source, "git+")) wanted <- paste("gnet-bayes[plot] @", source)
   failed <- system2(Sys.which("python3"), c("-m", "venv", shQuote(home))) != 0 ||
-    system2(python, c("-m", "pip", "install", "--", shQuote(source))) != 0
+    system2(python, c("-m", "pip", "install", "--", shQuote(wanted))) != 0
   if (failed) input_error("Could not install gnet from '", source, "'; see the output above.")
   python
 }

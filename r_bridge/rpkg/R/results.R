@@ -83,6 +83,10 @@ as.data.frame.gnet_fit <- function(x, row.names = NULL, optional = FALSE, ...) {
 
 #' @rdname gnet_result
 #' @export
+as.data.frame.gnet_signature <- function(x, row.names = NULL, optional = FALSE, ...) x$coefficients
+
+#' @rdname gnet_result
+#' @export
 as.data.frame.gnet_network <- function(x, row.names = NULL, optional = FALSE, ...) x$edges
 
 #' @rdname gnet_result

@@ -9,6 +9,7 @@
 \alias{coef.gnet_signature}
 \alias{effects.gnet_result}
 \alias{as.data.frame.gnet_fit}
+\alias{as.data.frame.gnet_signature}
 \alias{as.data.frame.gnet_network}
 \alias{as.data.frame.gnet_dependency_network}
 \alias{as.data.frame.gnet_cross_validation}
@@ -27,6 +28,8 @@
 \method{effects}{gnet_result}(object, ...)
 
 \method{as.data.frame}{gnet_fit}(x, row.names = NULL, optional = FALSE, ...)
+
+\method{as.data.frame}{gnet_signature}(x, row.names = NULL, optional = FALSE, ...)
 
 \method{as.data.frame}{gnet_network}(x, row.names = NULL, optional = FALSE, ...)
 

@@ -5,7 +5,6 @@
 \alias{plot.gnet_fit}
 \alias{plot.gnet_network}
 \alias{plot.gnet_dependency_network}
-\alias{plot.gnet_cross_validation}
 \title{Draw results}
 \usage{
 \method{plot}{gnet_fit}(x, top = 20, ...)
@@ -13,8 +12,6 @@
 \method{plot}{gnet_network}(x, colour = NULL, top = 60, ...)
 
 \method{plot}{gnet_dependency_network}(x, ...)
-
-\method{plot}{gnet_cross_validation}(x, ...)
 }
 \arguments{
 \item{x}{A result.}
@@ -29,8 +26,8 @@
 \code{x}, invisibly.
 }
 \description{
-A fit shows its likeliest genes, a cross-validation its predictions, and a network its connected
-genes, with regulators as squares. For a network to explore, give \code{\link[=write_network]{write_network()}} an \code{.html}.
+A fit shows its likeliest genes, and a network its connected genes, with regulators as squares.
+For a network to explore, give \code{\link[=write_network]{write_network()}} an \code{.html}.
 }
 \examples{
 \dontshow{if (python_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

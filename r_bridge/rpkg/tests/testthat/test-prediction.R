@@ -29,33 +29,34 @@ test_that("a signature needs only its genes, and leaves S4's signature alone", {
   expect_true(all(c("G1", "G2") %in% effects(fit)$term))
 })
 
-test_that("survival curves are those of the survival package, in strata too", {
-  skip_if_not_installed("survival")
-  lung <- survival::lung[c("time", "status", "age", "sex")]
-  genes <- simulate_network(genes = 5, samples = nrow(lung), arcs_per_gene = 0)$X
-  rownames(lung) <- rownames(genes)
-  genes$G1 <- genes$G1 - log(lung$time)
-  lung$y <- survival::Surv(lung$time, lung$status)
-  strata <- survival::strata
-  for (sex in list(NULL, lung$sex)) {
-    fit <- bmss(genes, lung$y, strata = sex, dense = FALSE) # its baseline is in sample
-    lung$risk <- predict(fit, genes, strata = sex)
-    fixed <- survival::coxph(
-      if (is.null(sex)) y ~ risk else y ~ risk + strata(sex), lung,
-      init = 1, iter.max = 0, ties = "breslow", model = TRUE
-    )
-    times <- c(100, 300, 600)
-    theirs <- summary(survival::survfit(fixed, lung[1, ]), times = times)$surv
-    ours <- survival(fit, genes[1, ], times, strata = sex[1])
-    expect_equal(unlist(ours, use.names = FALSE), theirs, tolerance = 1e-5)
-    ridge <- y ~ survival::ridge(genes$G1, theta = var(genes$G1), scale = FALSE)
-    own <- survival::coxph(if (is.null(sex)) ridge else update(ridge, ~ . + strata(sex)), lung)
-    expect_equal(coef(fit)[["G1"]], coef(own)[[1]], tolerance = 0.03)
-    groups <- risk_groups(fit, genes, strata = sex)
-    expect_lt(survival::survdiff(lung$y ~ groups)$pvalue, 1e-6)
-  }
-  expect_equal(predict(fit, genes, type = "risk"), exp(predict(fit, genes)))
-})
+if (requireNamespace("survival", quietly = TRUE)) {
+  test_that("survival curves are those of the survival package, in strata too", {
+    lung <- survival::lung[c("time", "status", "age", "sex")]
+    genes <- simulate_network(genes = 5, samples = nrow(lung), arcs_per_gene = 0)$X
+    rownames(lung) <- rownames(genes)
+    genes$G1 <- genes$G1 - log(lung$time)
+    lung$y <- survival::Surv(lung$time, lung$status)
+    strata <- survival::strata
+    for (sex in list(NULL, lung$sex)) {
+      fit <- bmss(genes, lung$y, strata = sex, dense = FALSE) # its baseline is in sample
+      lung$risk <- predict(fit, genes, strata = sex)
+      fixed <- survival::coxph(
+        if (is.null(sex)) y ~ risk else y ~ risk + strata(sex), lung,
+        init = 1, iter.max = 0, ties = "breslow", model = TRUE
+      )
+      times <- c(100, 300, 600)
+      theirs <- summary(survival::survfit(fixed, lung[1, ]), times = times)$surv
+      ours <- survival(fit, genes[1, ], times, strata = sex[1])
+      expect_equal(unlist(ours, use.names = FALSE), theirs, tolerance = 1e-5)
+      ridge <- y ~ survival::ridge(genes$G1, theta = var(genes$G1), scale = FALSE)
+      own <- survival::coxph(if (is.null(sex)) ridge else update(ridge, ~ . + strata(sex)), lung)
+      expect_equal(coef(fit)[["G1"]], coef(own)[[1]], tolerance = 0.03)
+      groups <- risk_groups(fit, genes, strata = sex)
+      expect_lt(survival::survdiff(lung$y ~ groups)$pvalue, 1e-6)
+    }
+    expect_equal(predict(fit, genes, type = "risk"), exp(predict(fit, genes)))
+  })
+}
 
 test_that("time courses, screens and rewiring work", {
   course <- simulate_network(genes = 10, samples = 300, series = 10)
@@ -79,3 +80,30 @@ test_that("functions show their arguments", {
   expect_identical(formals(network)$fdr, 0.05)
   expect_false("..." %in% names(formals(dependency_network)))
 })
+
+test_that("one sample is a vector, and logical classes keep R's spelling", {
+  fit <- bmss(simulated$X, outcome > 0, covariates = seq_len(80) / 7)
+  one <- predict(fit, values[3, ], covariates = 3 / 7)
+  expect_equal(unname(one), predict(fit, values, covariates = seq_len(80) / 7)[[3]])
+  expect_identical(levels(predict(fit, type = "class")), c("FALSE", "TRUE"))
+  expect_identical(levels(cross_validate(simulated$X, outcome > 0)$observed), c("FALSE", "TRUE"))
+})
+
+if (requireNamespace("BiocGenerics", quietly = TRUE)) {
+  test_that("score works when Bioconductor masks it", {
+    fit <- bmss(simulated$X, outcome)
+    expect_identical(BiocGenerics::score(fit, values, outcome), score(fit, values, outcome))
+  })
+}
+
+if (requireNamespace("survival", quietly = TRUE)) {
+  test_that("a validation draws the plots that suit its outcome", {
+    grDevices::pdf(NULL)
+    on.exit(grDevices::dev.off())
+    two <- cross_validate(simulated$X, classes, signatures = 1:2)
+    for (kind in c("roc", "calibration", "signatures")) expect_identical(plot(two, kind), two)
+    expect_error(plot(two, type = "kaplan_meier"), "'roc'", class = "gnet_input_error")
+    followed <- cross_validate(simulated$X, survival::Surv(exp(-outcome), seq_len(80) %% 4 > 0))
+    expect_identical(plot(followed, type = "kaplan_meier"), followed)
+  })
+}
