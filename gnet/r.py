@@ -66,6 +66,8 @@ def _run(name: str, positional: list[Any], named: dict[str, Any]) -> Any:
         return getattr(positional[0], name[1:])(*positional[1:], **named)
     if name == "by_sample":
         return ["y", "knockouts", *BY_SAMPLE]
+    if name == "reopened":
+        return positional[0]
     if name == "golub":
         return gnet.datasets.golub()._asdict()
     return getattr(gnet, name)(*positional, **named)

@@ -26,7 +26,7 @@ class Rule(NamedTuple):
     spread: float
 
     def drawn(self, values: Array, rng: np.random.Generator) -> Array:
-        own: Array = self.noise * rng.standard_normal(values.shape[1])
+        own: Array = self.noise * rng.standard_normal(len(values.T))
         for parent, strength, curve in self.parents:
             own += strength * curve(values[parent])
         return (own - self.mean) / self.spread

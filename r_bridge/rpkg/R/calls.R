@@ -145,3 +145,8 @@ genes_in_columns <- function(table) {
   attr(table, "genes_in") <- "columns"
   table
 }
+
+# A result from an older gnet's saveRDS lacks the newer fields.
+with_field <- function(result, field) {
+  if (is.null(result[[field]])) call_gnet("reopened", list(result)) else result
+}

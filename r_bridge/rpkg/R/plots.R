@@ -106,6 +106,7 @@ plot.gnet_network <- function(x, colour = NULL, top = 60, ...) {
 #' @rdname plots
 #' @export
 plot.gnet_dependency_network <- function(x, ...) {
-  plot.gnet_network(c(unclass(x)[c("edges", "nodes", "labels")], list(attributes = list())), ...)
+  parts <- unclass(with_field(x, "nodes"))[c("edges", "nodes", "labels")]
+  plot.gnet_network(c(parts, list(attributes = list())), ...)
   invisible(x)
 }

@@ -24,6 +24,7 @@
 predict.gnet_fit <- function(object, newdata, interval = NULL, type = NULL, level = 0.95,
                              covariates = NULL, strata = NULL, candidates = NULL, noise = FALSE,
                              rescale = NULL, using = "all", genes_in = NULL, assay = NULL, ...) {
+  object <- with_field(object, "fitted")
   if (missing(newdata) || is.null(newdata)) {
     if (!is.null(interval) || using != "all") input_error("Give newdata for `interval` or `using`.")
     return(as_type(object$fitted, type, object))

@@ -62,6 +62,7 @@ coef.gnet_signature <- function(object, ...) {
 #' @importFrom stats effects
 #' @export
 effects.gnet_result <- function(object, ...) {
+  object <- with_field(object, "effects")
   if (is.null(object$effects)) input_error("Only a fit, and a screen's network, have effects.")
   object$effects
 }

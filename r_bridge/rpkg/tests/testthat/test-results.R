@@ -71,3 +71,11 @@ test_that("draws remember how many samples were measured", {
   draws <- sample_network(dependency_network(simulated$X), 2000)
   expect_match(association_network(draws)$attributes$parameters, "\"observations\": 80")
 })
+
+test_that("a result kept by an older gnet gains the newer fields", {
+  fit <- old <- bmss(simulated$X, classes)
+  old[c("fitted", "levels", "effects", "labels")] <- NULL
+  expect_identical(predict(old, type = "class"), predict(fit, type = "class"))
+  expect_identical(effects(old), effects(fit))
+  expect_identical(as.data.frame(old), as.data.frame(fit))
+})
