@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from pyx_core.explorer import Explorer
 
 class InclusionSampler:
-    def __init__(self, explorer: Explorer, max_sweeps: int, factors: int = ...) -> None: ...
+    def __init__(self, explorer: Explorer, max_sweeps: int) -> None: ...
     def run(
         self,
         chains: int,

@@ -8,20 +8,16 @@ inclusion without bias, and near-duplicates trade places in a single step.
 Members that are all but certain keep their seats, except in the first sweep of a batch.
 Chains start apart, and the standard error comes from their disagreement, so it also covers a chain
 that is stuck in one mode.
-
-Hidden factors are many in each model and wanted by nobody, so they get no seats. Each is switched
-in or out on its own, which needs no look at the candidates.
 """
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY, exp, log, sqrt
+from libc.math cimport exp, log, sqrt
 
 from pyx_core.explorer cimport Explorer
-from pyx_core.model cimport MAX_SIZE, Model, add, drop, holds, make_empty, write_row
+from pyx_core.model cimport MAX_SIZE, Model, add, drop, make_empty, write_row
 from pyx_core.model_list cimport Entry
 from pyx_core.rng cimport shuffle, uniform
-from pyx_core.scorer cimport BARRED
 from pyx_core.simd cimport loops
 
 from pyx_core.simd import zeros
@@ -49,15 +45,13 @@ cdef class InclusionSampler:
     cdef Model[MAX_CHAINS] chains
     cdef double[MAX_CHAINS] values  # log posteriors
     cdef int batches, opened
-    cdef int genes  # the variables before the factors
-    cdef int seated  # those that may take a seat just now
     cdef long long steps
     # Of the base that was last opened.
     cdef unsigned long long open_key
     cdef double open_value, filled_chance
 
-    def __init__(self, Explorer explorer, int max_sweeps, int factors=0):
-        self.explorer, self.genes = explorer, explorer.scorer.variables - factors
+    def __init__(self, Explorer explorer, int max_sweeps):
+        self.explorer = explorer
         self.batch, self.signed_batch, self.sure_effect = zeros((3, explorer.scorer.width),
                                                                 np.float32)
         self.total, self.signed_total = np.zeros((2, explorer.scorer.width))
@@ -66,15 +60,9 @@ cdef class InclusionSampler:
                                np.intc)
 
     cdef void open_seat(self, const Model* base) noexcept nogil:
-        cdef int j
         if base.key != self.open_key:
             self.open_key = base.key
             self.open_value = self.explorer.look_beyond(base)
-            if self.seated < self.explorer.scorer.variables and self.explorer.offset > -INFINITY:
-                for j in range(self.seated, self.explorer.scorer.variables):
-                    self.explorer.scorer.gain[j] = BARRED
-                self.explorer.top = loops.largest(&self.explorer.scorer.gain[0],
-                                                  self.explorer.scorer.width)
             self.filled_chance = 1 / (1 + exp(self.open_value - self.explorer.weigh()))
             self.steps += 1
 
@@ -114,40 +102,13 @@ cdef class InclusionSampler:
                 return
         model[0], value[0] = proposal, proposed
 
-    cdef void switch_factors(self, Model* model, double* value) noexcept nogil:
-        cdef int j, others
-        cdef bint held
-        cdef double odds, chance
-        for j in range(self.seated, self.explorer.scorer.variables):
-            held = holds(model, j)
-            others = model.size - held
-            if others == self.explorer.max_size or self.explorer.scorer.log_weight[j] == BARRED:
-                continue
-            odds = (self.explorer.scorer.worth(model, j) + self.explorer.scorer.log_weight[j]
-                    + self.explorer.size_prior[others + 1] - self.explorer.size_prior[others])
-            chance = 1 / (1 + exp(-odds))
-            self.batch[j] += chance
-            if (uniform(&self.explorer.rng) < chance) != held:
-                if held:
-                    drop(model, j)
-                else:
-                    add(model, j)
-                value[0] += -odds if held else odds
-                self.steps += 1
-
-    cdef void seat(self, int variables) noexcept nogil:
-        self.seated, self.open_key = variables, 0
-
     cdef void sweep(self, int chain, bint thorough) noexcept nogil:
         cdef Model* model = &self.chains[chain]
         cdef int[MAX_SIZE + MAX_EMPTY_SEATS] seats
         cdef int i, j, count = 0
         cdef double product = uniform(&self.explorer.rng)
-        self.switch_factors(model, &self.values[chain])
         for i in range(model.size):
             j = model.members[i]
-            if j >= self.seated:
-                break
             if not thorough and self.batches < 2 and self.sure_effect[j]:
                 self.batch[j] += 1
                 self.signed_batch[j] += self.sure_effect[j]
@@ -172,29 +133,18 @@ cdef class InclusionSampler:
     cdef void start_apart(self, int chain) noexcept nogil:
         """Grow a model at random, so that chains can settle in different modes.
 
-        The first few trade genes for factors, and later ones take their factors from those.
         One that stays clearly worse than the best model, for its size, is given up.
         """
         cdef Model* model = &self.chains[chain]
-        cdef Model* root = &self.chains[chain % FIRST_CHAINS]
         cdef Entry* best = self.explorer.models.best
-        cdef int i, size = best.model.size
+        cdef int _sweep
         make_empty(model)
-        if chain < FIRST_CHAINS:
-            self.seat(self.explorer.scorer.variables)
-        elif self.genes < self.explorer.scorer.variables:
-            size = root.size
-            for i in range(root.size):
-                if root.members[i] >= self.genes:
-                    add(model, root.members[i])
-        while model.size < size and not self.explorer.scorer.stop.raised:
+        while model.size < best.model.size and not self.explorer.scorer.stop.raised:
             self.open_seat(model)
             add(model, self.explorer.draw_addition())
         self.values[chain] = self.explorer.visit(model)
-        for _ in range(BURN_IN):
+        for _sweep in range(BURN_IN):
             self.sweep(chain, True)
-            if self.seated > self.genes:
-                self.seat(self.genes)
         best = self.explorer.models.best
         if model.size < best.model.size and self.values[chain] < best.log_posterior - NEW_MODE:
             self.start_listed(chain)
@@ -243,7 +193,7 @@ cdef class InclusionSampler:
         cdef Py_ssize_t j, chain, chains = self.opened
         cdef double mean, gap, error, worst = 0
         decisive[0] = 0
-        for j in range(self.genes):
+        for j in range(self.total.shape[0]):
             mean, error = self.total[j] / self.batches, 0
             if mean > min(worst, threshold / 4):  # no standard error exceeds its mean
                 for chain in range(chains):
@@ -268,8 +218,7 @@ cdef class InclusionSampler:
         chains = min(chains, MAX_CHAINS)
         with nogil:
             self.explorer.listing = listing
-            self.seat(self.genes)
-            self.steps = 0
+            self.open_key = self.steps = 0
             best = self.explorer.models.best.log_posterior
             self.forget()
             while True:

@@ -261,14 +261,10 @@ cdef class LinearScorer(Scorer):
         if self.gram.rounded.shape[0] or self.extra[variable + 1] > self.extra[variable]:
             return Scorer.worth(self, model, variable)
         self.move_to(model)
-        cdef int place = self.place_of[variable], k = self.standing_count - (place >= 0)
-        if place < 0:
-            variance = max(self.given[self.side, 0, variable], self.ridge)
-            explained = self.given[self.side, 1, variable] ** 2 / variance
-        else:
-            variance = 1 / self.inverse[place, place]
-            explained = self.beta[place] ** 2 * variance
-        without = max(self.standing_residual + (place >= 0) * explained, self.least)
+        cdef int k = self.standing_count
+        variance = max(self.given[self.side, 0, variable], self.ridge)
+        explained = self.given[self.side, 1, variable] ** 2 / variance
+        without = max(self.standing_residual, self.least)
         return (self.constants[k + 1] - self.constants[k] - log(variance) / 2
                 - self.shape(k + 1) * log(max(without - explained, self.least))
                 + self.shape(k) * log(without))

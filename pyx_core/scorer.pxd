@@ -27,7 +27,7 @@ cdef class Scorer:
     # The log marginal likelihood. With `estimates` it may be off by a hundredth, unless `exact`.
     cdef double score(self, const Model* model) noexcept nogil
     cdef double exact(self, const Model* model) noexcept nogil
-    # What a variable adds to the score of the model without it, in or out.
+    # What a variable that is not in the model would add to its score.
     cdef double worth(self, const Model* model, int variable) noexcept nogil
 
     # Returns score(base) up to rounding. Fills in, for each variable that could be added,

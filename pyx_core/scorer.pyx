@@ -1,7 +1,7 @@
 """The part that all scorers share."""
 import numpy as np
 
-from pyx_core.model cimport MAX_SIZE, add, drop, holds, read_row
+from pyx_core.model cimport MAX_SIZE, add, read_row
 from pyx_core.simd cimport CHUNK
 
 from pyx_core.simd import padded, zeros
@@ -44,9 +44,6 @@ cdef class Scorer:
 
     cdef double worth(self, const Model* model, int variable) noexcept nogil:
         cdef Model other = model[0]
-        if holds(model, variable):
-            drop(&other, variable)
-            return self.score(model) - self.score(&other)
         add(&other, variable)
         return self.score(&other) - self.score(model)
 

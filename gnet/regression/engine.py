@@ -203,8 +203,8 @@ class Job:
 
     def run(self, responses: Array, crosses: Array, stop: Stop) -> list[Findings]:
         scorer, found = self.linear_scorer(stop), []
-        prior = self.prior.rates is None, len(self.prior.factor_odds)
-        linear = Searcher(scorer, self.settings, self.effort, *prior)
+        by_size = self.prior.rates is None
+        linear = Searcher(scorer, self.settings, self.effort, by_size)
         for response, cross in zip(responses.tolist(), crosses, strict=True):
             if stop.raised:
                 raise KeyboardInterrupt
@@ -212,7 +212,7 @@ class Job:
                 effort = for_laplace(self.effort, self.settings, self.predictors.variables)
                 shared = self.predictors.dense(), effort.max_size, stop, self.shared().tiles
                 searcher = Searcher(
-                    self.outcome(response).scorer(*shared), self.settings, effort, *prior
+                    self.outcome(response).scorer(*shared), self.settings, effort, by_size
                 )
             else:
                 searcher = linear

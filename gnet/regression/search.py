@@ -51,20 +51,14 @@ class Searcher:
     """Holds the kernels' memory, so that many responses can reuse it."""
 
     def __init__(
-        self,
-        scorer: Scorer,
-        settings: SearchSettings,
-        effort: Effort,
-        by_size: bool = True,
-        factors: int = 0,
+        self, scorer: Scorer, settings: SearchSettings, effort: Effort, by_size: bool = True
     ) -> None:
-        """Unless `by_size`, a run's weights are independent prior odds. The last variables may be
-        hidden `factors`, whose effects are not reported."""
+        """Unless `by_size`, a run's weights are independent prior odds."""
         self.settings, self.effort = settings, effort
         self.sizes = None if settings.paper or not by_size else size_prior(effort.max_size)
         self.explorer = Explorer(scorer, effort.max_models, effort.window)
         sweeps = min(MAX_SWEEPS, 2 * max(effort.min_sweeps, effort.max_steps))
-        self.sampler = InclusionSampler(self.explorer, sweeps, factors)
+        self.sampler = InclusionSampler(self.explorer, sweeps)
 
     def run(
         self, seed: int, number: int = 0, barred: int = -1, weights: Array | None = None

@@ -16,22 +16,17 @@ def inclusions(job, responses, crosses, found):
     return {"inclusion": np.array([findings.inclusion for findings in found])}
 
 
-@pytest.mark.parametrize(
-    ("container", "factors"), [(np.asarray, 0), (sparse.csr_array, 0), (np.asarray, 2)]
-)
-def test_given_responses_on_given_predictors_match_enumeration(
-    rng, container, factors, monkeypatch
-):
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_given_responses_on_given_predictors_match_enumeration(rng, container, monkeypatch):
     monkeypatch.setattr(scaling, "STREAMED_ABOVE", 0)
     X, odds = rng.normal(size=(40, 6)), np.array([1, 1, 4, 1, 0.5, 1])
     Y = X[:, :3] * [0.3, 0.5, 0.8] + rng.normal(size=(40, 3))
     predictors, responses = (design_of(container(v), None, Preparation("none")) for v in (X, Y))
     settings = SearchSettings(max_size=3, sweeps=3000)
-    last = odds[predictors.places][6 - factors :]  # as factors, these have moves of their own
     job = Job(
         Responses(responses.columns, np.arange(3)),
         predictors.columns,
-        Prior(np.arange(6), np.full(3, -1), odds[predictors.places], factor_odds=last),
+        Prior(np.arange(6), np.full(3, -1), odds[predictors.places]),
         settings,
         network_effort(settings, 40, 6),
         seed=0,
