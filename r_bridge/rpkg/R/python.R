@@ -27,13 +27,20 @@ bridge <- function() {
   state$module
 }
 
+# R puts the system's libraries first, which hands a Python of another build the wrong libpython.
+run_python <- function(python, arguments) {
+  folders <- strsplit(Sys.getenv("LD_LIBRARY_PATH"), ":", fixed = TRUE)[[1]]
+  own <- paste(folders[!startsWith(folders, "/usr/lib")], collapse = ":")
+  system2(python, arguments, env = paste0("LD_LIBRARY_PATH=", shQuote(own)))
+}
+
 install_from <- function(source) {
   home <- file.path(tools::R_user_dir("gnet", "data"), "venv")
   python <- file.path(home, "bin", "python")
   wanted <- paste0(source, "[plot]") # the network page needs it
   if (startsWith(source, "git+")) wanted <- paste("gnet-bayes[plot] @", source)
-  failed <- system2(Sys.which("python3"), c("-m", "venv", shQuote(home))) != 0 ||
-    system2(python, c("-m", "pip", "install", "--", shQuote(wanted))) != 0
+  failed <- run_python(Sys.which("python3"), c("-m", "venv", shQuote(home))) != 0 ||
+    run_python(python, c("-m", "pip", "install", "--", shQuote(wanted))) != 0
   if (failed) input_error("Could not install gnet from '", source, "'; see the output above.")
   python
 }
@@ -65,7 +72,7 @@ setup_python <- function(from) {
   } else {
     input_error("'", from, "' does not exist. Give a Python, gnet's folder, or a git+ URL.")
   }
-  if (system2(python, c("-I", "-c", shQuote("import gnet.r"))) != 0) {
+  if (run_python(python, c("-I", "-c", shQuote("import gnet.r"))) != 0) {
     input_error("'", python, "' does not have gnet. Give gnet's source folder to install it.")
   }
   dir.create(dirname(remembered_file()), recursive = TRUE, showWarnings = FALSE)
