@@ -1,6 +1,5 @@
 """Screens with controls."""
 
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -51,11 +50,10 @@ def test_direct_targets_are_found_and_outrank_correlations(tmp_path):
     assert own.q_value.isna().all() and own.change.between(-2, -0.7).all()
 
 
-def test_an_obs_column_with_numbered_guides_gives_the_same(rng):
+def test_numbered_guides_and_a_column_give_the_same(rng):
     labels = GUIDES + rng.choice(["_1", "_2"], 3000)
-    cells = anndata.AnnData(DATA.X.astype(float), obs=labels.astype("category").to_frame("guide"))
     expected = screened().effects
-    pd.testing.assert_frame_equal(screened(cells, "guide").effects, expected)
+    pd.testing.assert_frame_equal(screened(DATA.X, labels).effects, expected)
     pd.testing.assert_frame_equal(screened(DATA.X.assign(guide=GUIDES), "guide").effects, expected)
 
 

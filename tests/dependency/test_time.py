@@ -1,6 +1,5 @@
 """Time courses."""
 
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,15 +46,13 @@ def test_a_lagged_effect_is_the_partial_correlation_given_the_own_past():
     assert scores[1] - scores[0] == pytest.approx(expected, abs=1e-6)
 
 
-def test_order_units_and_containers_do_not_matter():
+def test_order_and_units_do_not_matter():
     expected = arcs(gnet.dependency_network(DATA.X, **WHEN).network().edges.head(30))
     shuffled = DATA.X.sample(frac=1, random_state=0)
     sheet = DATA.samples.loc[shuffled.index].assign(
         time=lambda s: (5 + 0.1 * s.time).astype("category")
     )
-    found = gnet.dependency_network(
-        anndata.AnnData(shuffled, obs=sheet), time="time", series="series"
-    )
+    found = gnet.dependency_network(shuffled, time=sheet.time, series=sheet.series)
     assert expected <= arcs(found.network().edges)
 
 

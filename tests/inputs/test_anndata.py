@@ -136,3 +136,20 @@ def test_limits_count_stored_values(rng, tmp_path):
     found = gnet.read_matrix(tmp_path / "a.h5ad")
     assert (found.sparse.to_coo() != X).nnz == 0
     assert as_table(found).values.nnz == X.nnz
+
+
+def test_obs_columns_give_a_designed_experiment():
+    course = gnet.simulate(15, 200, series=10)
+    sheet = course.samples[["time", "series"]]
+    cells = anndata.AnnData(course.X, obs=sheet.astype("category"))
+    pd.testing.assert_frame_equal(
+        gnet.rank_edges(cells, time="time", series="series"),
+        gnet.rank_edges(course.X, time=sheet.time, series=sheet.series),
+    )
+    screen = gnet.simulate(20, 1000, guides=4, counts=3)
+    guides = screen.samples.knockout
+    cells = anndata.AnnData(screen.X.astype(float), obs=guides.astype("category").to_frame("guide"))
+    pd.testing.assert_frame_equal(
+        gnet.dependency_network(cells, knockouts="guide", controls="control").effects,
+        gnet.dependency_network(screen.X, knockouts=guides, controls="control").effects,
+    )
