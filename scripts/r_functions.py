@@ -21,7 +21,7 @@ SCRIPT = BRIDGE / "rpkg" / "R" / "generated.R"
 DECLARED = tomllib.loads((BRIDGE / "functions.toml").read_text("utf-8"))
 IN_R = {
     own.get("python", name).rpartition(".")[2]: name for name, own in DECLARED["functions"].items()
-} | {"predict": "predict", "sample": "sample_network"}
+} | {"predict": "predict"}
 DATA = {
     "X": "A matrix, sparse Matrix, DelayedArray or data frame; or an ExpressionSet, DGEList, "
     "SummarizedExperiment, SingleCellExperiment or Seurat object.",

@@ -89,17 +89,20 @@ class Signature(Result):
     @property
     def formula(self) -> str:
         """The linear predictor as text, a line a class."""
+        return "\n".join(f"{name} = {terms}" for name, terms in self._sums().items())
+
+    def _sums(self) -> dict[Any, str]:
         written = [str(name) for name in self.coefficients.index]
         for place, offset in enumerate(self.terms.offsets, 1):
             if not np.isnan(offset):
                 written[place] = f"log2({written[place]} + {offset:.6g})"
-        lines = []
+        sums = {}
         for name, column in self.coefficients.items():
             parts = [f"{column.iloc[0]:.6g}"]
             for term, value in list(zip(written, column, strict=True))[1:]:
                 parts.append(f"{'-' if value < 0 else '+'} {abs(value):.6g} * {term}")
-            lines.append(f"{name} = {' '.join(parts)}")
-        return "\n".join(lines)
+            sums[name] = " ".join(parts)
+        return sums
 
     def _values(self, table: Table, rescale: bool | None) -> Array:
         """Terms x samples, without the intercept."""
@@ -143,7 +146,7 @@ class Signature(Result):
         if isinstance(clinical, pd.DataFrame):
             clinical = clinical[clinical.columns.intersection(names.difference(table.names))]
         elif len(absent := names[~names.isin(table.names)]) and clinical is not None:
-            index = getattr(clinical, "index", None) if isinstance(clinical, pd.Series) else None
+            index = clinical.index if isinstance(clinical, pd.Series) else None
             clinical = pd.DataFrame(clinical, index).infer_objects()
             if clinical.shape[1] != len(absent):
                 raise InputError(f"Give covariates as a table of {listing(absent)}.")
@@ -182,8 +185,5 @@ class Signature(Result):
             "Genes": self.naming.labels(self.chosen),
             "Fidelity": f"{self.fidelity:.0%} of the full prediction's variance in the fitted data",
         }
-        for line, (name, _) in zip(
-            self.formula.splitlines(), self.coefficients.items(), strict=False
-        ):
-            facts[str(name)] = line.removeprefix(f"{name} ")
+        facts |= {str(name): f"= {terms}" for name, terms in self._sums().items()}
         return Summary.of("Signature", facts, {}, ())
